@@ -1,0 +1,1 @@
+"""Files and cameras to upright RGB frames with timestamps."""

@@ -1,0 +1,99 @@
+"""Clips as upright RGB frames with timestamps, decoded one at a time."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import av
+import numpy as np
+from av.video.reformatter import VideoReformatter
+
+from slr.errors import MediaError
+
+MAX_SIDE = 960
+# Containers that hold their own pictures: a playlist could make FFmpeg open other files or the network.
+_CONTAINERS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,gif,apng,yuv4mpegpipe,wav,mp3,flac,aac"
+
+
+@dataclass(frozen=True)
+class Frame:
+    pixels: np.ndarray  # (height, width, 3) RGB bytes
+    time: float  # seconds since the first frame
+
+
+class Pacer:
+    """Thins a stream to `rate` frames a second, by timestamp."""
+
+    def __init__(self, rate: float | None) -> None:
+        self._rate = rate
+        self._last_slot = -math.inf
+
+    def is_due(self, time: float) -> bool:
+        if self._rate is None:
+            return True
+        slot = math.floor(time * self._rate + 0.25)  # the offset keeps rounded timestamps off a slot's edge
+        due, self._last_slot = slot > self._last_slot, max(slot, self._last_slot)
+        return due
+
+
+class Clip:
+    """A video file. `duration` is the container's claim, good only for progress bars, and may be None."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with self._open() as container:
+            self.duration = container.duration / av.time_base if container.duration else None
+
+    def frames(self, rate: float | None = None) -> Iterator[Frame]:
+        """Every frame, or at most `rate` of them a second."""
+        pacer, reformatter = Pacer(rate), VideoReformatter()
+        with self._open() as container:
+            stream = _picture_streams(container)[0]
+            step = 1 / float(stream.guessed_rate or 25)
+            origin, time = None, -step
+            try:
+                for frame in container.decode(stream):
+                    stamp = time + step if frame.time is None else frame.time
+                    origin = stamp if origin is None else origin
+                    time = max(time, stamp - origin)
+                    if pacer.is_due(time):
+                        yield Frame(_upright(frame, reformatter, float(stream.sample_aspect_ratio or 1)), time)
+            except av.FFmpegError as error:
+                raise MediaError(f"{self.path}: the clip is damaged or cut short ({error.strerror})") from error
+            if origin is None or _ends_early(stream, self.path, origin + time):
+                raise MediaError(f"{self.path}: the clip is damaged or cut short")
+
+    def _open(self) -> av.container.InputContainer:
+        try:
+            container = av.open(f"file:{self.path}", options={"format_whitelist": _CONTAINERS}, metadata_errors="ignore")
+        except av.FFmpegError as error:
+            raise MediaError(f"{self.path}: not a photo or clip that can be read; it may be cut short") from error
+        if not _picture_streams(container):
+            cause = "has sound but no picture" if container.streams.audio else "is cut short, or has no picture"
+            container.close()
+            raise MediaError(f"{self.path}: the file {cause}")
+        return container
+
+
+def _picture_streams(container: av.container.InputContainer) -> list[av.VideoStream]:
+    cover_art = av.stream.Disposition.attached_pic
+    return [stream for stream in container.streams.video if not stream.disposition & cover_art]
+
+
+def _ends_early(stream: av.VideoStream, path: Path, last_time: float) -> bool:
+    """Whether the file promises pictures that it does not hold. Decoders stop quietly at a clean cut."""
+    if len(index := stream.index_entries) and index[-1].pos + index[-1].size > path.stat().st_size:
+        return True
+    if promised := stream.metadata.get("DURATION"):  # Matroska
+        hours, minutes, seconds = map(float, promised.split(":"))
+        return last_time < hours * 3600 + minutes * 60 + seconds - 1
+    return False
+
+
+def _upright(frame: av.VideoFrame, reformatter: VideoReformatter, pixel_aspect: float) -> np.ndarray:
+    width = frame.width * pixel_aspect
+    shrink = min(1, MAX_SIDE / max(width, frame.height))
+    size = max(1, round(width * shrink)), max(1, round(frame.height * shrink))
+    pixels = reformatter.reformat(frame, *size, format="rgb24", threads=1).to_ndarray()
+    return np.ascontiguousarray(np.rot90(pixels, round(frame.rotation / 90)))

@@ -1,0 +1,69 @@
+"""Photos, however they were saved, as upright 8-bit RGB arrays."""
+
+from pathlib import Path
+
+import numpy as np
+import pillow_heif
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from slr.errors import MediaError
+
+pillow_heif.register_heif_opener()
+
+MAX_SIDE = 1280  # the networks see a hand at 224 px, so more only costs time
+MAX_PIXELS = 120_000_000
+_FORMATS = ("JPEG", "PNG", "WEBP", "HEIF", "AVIF", "TIFF", "BMP", "GIF", "PPM", "JPEG2000")
+
+
+def read_photo(path: Path) -> np.ndarray | None:
+    """The photo in a file, or None if the file is not a still picture."""
+    try:
+        with Image.open(path, formats=_FORMATS) as image:
+            if image.format in ("GIF", "PNG") and getattr(image, "is_animated", False):
+                return None
+            if image.width * image.height > MAX_PIXELS:
+                raise Image.DecompressionBombError
+            image.draft(None, (MAX_SIDE // 2, MAX_SIDE // 2))
+            return to_rgb(image)
+    except UnidentifiedImageError:
+        return None
+    except Image.DecompressionBombError:
+        raise MediaError(f"{path}: the photo has more than {MAX_PIXELS // 10**6} megapixels") from None
+    except (OSError, ValueError, SyntaxError, EOFError) as error:
+        raise MediaError(f"{path}: the photo is damaged or cut short ({error})") from error
+
+
+def to_rgb(picture: Image.Image | np.ndarray) -> np.ndarray:
+    """An upright RGB array of at most MAX_SIDE pixels a side."""
+    if isinstance(picture, np.ndarray):
+        if picture.dtype == np.uint8 and picture.shape[2:] == (3,) and picture.size and max(picture.shape) <= MAX_SIDE:
+            return picture
+        picture = _array_to_image(picture)
+    if picture.mode.startswith("I"):  # Pillow would clip 16-bit grey instead of scaling it
+        grey = Image.fromarray((np.asarray(picture) >> 8).astype(np.uint8))
+        grey.info["exif"] = picture.getexif().tobytes()
+        picture = grey
+    if picture.mode not in ("RGB", "RGBA", "L", "CMYK"):
+        picture = picture.convert("RGBA")
+    shrink = MAX_SIDE / max(picture.size)
+    if shrink < 1:
+        exif = picture.getexif().tobytes()
+        size = (max(1, round(picture.width * shrink)), max(1, round(picture.height * shrink)))
+        picture = picture.resize(size, Image.Resampling.BILINEAR, reducing_gap=1.5)
+        picture.info["exif"] = exif
+    picture = ImageOps.exif_transpose(picture)
+    if picture.has_transparency_data:
+        picture = Image.alpha_composite(Image.new("RGBA", picture.size, "gray"), picture.convert("RGBA"))
+    return np.asarray(picture.convert("RGB"))
+
+
+def _array_to_image(array: np.ndarray) -> Image.Image:
+    if array.ndim not in (2, 3) or array.shape[2:] not in ((), (1,), (3,), (4,)) or not array.size:
+        raise MediaError(f"expected a picture of shape (height, width, 3), not {array.shape}")
+    if array.dtype == np.uint16:
+        array = (array >> 8).astype(np.uint8)
+    elif array.dtype.kind == "f" and array.min() >= 0 and array.max() <= 1:
+        array = (array * 255).round().astype(np.uint8)
+    elif array.dtype != np.uint8:
+        raise MediaError(f"expected uint8 or uint16 pixels, or floats from 0 to 1, not {array.dtype}")
+    return Image.fromarray(array[..., 0] if array.shape[2:] == (1,) else array)

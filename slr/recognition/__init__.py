@@ -1,0 +1,1 @@
+"""Hands to signs, and signs to text."""

@@ -1,0 +1,53 @@
+"""Runs ONNX and TFLite networks on the CPU with OpenVINO."""
+
+import sys
+import threading
+from pathlib import Path
+from types import ModuleType
+
+import numpy as np
+
+
+def _import_openvino() -> ModuleType:
+    # OpenVINO's converter reports usage as it is imported. We never convert, and OpenVINO loads without it.
+    converter = "openvino.tools.ovc"
+    hide = converter not in sys.modules
+    if hide:
+        sys.modules[converter] = None  # type: ignore[assignment]
+    try:
+        import openvino
+    finally:
+        if hide:
+            del sys.modules[converter]
+    return openvino
+
+
+ov = _import_openvino()
+_core = ov.Core()
+
+# One thread a call costs the least CPU, and lets visitors run side by side. Full precision gives the same answers
+# on every processor.
+_SETTINGS = {"INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False, "INFERENCE_PRECISION_HINT": "f32"}
+
+
+class Network:
+    """A compiled network that any thread may call."""
+
+    def __init__(self, path: Path, pixel_range: tuple[float, float] | None = None) -> None:
+        """With `pixel_range`, the network takes bytes and maps 0-255 to that range itself."""
+        model = _core.read_model(path)
+        if pixel_range:
+            low, high = pixel_range
+            steps = ov.preprocess.PrePostProcessor(model)
+            steps.input().tensor().set_element_type(ov.Type.u8)
+            steps.input().preprocess().convert_element_type(ov.Type.f32).scale(255 / (high - low)).mean(-low)
+            model = steps.build()
+        self._compiled = _core.compile_model(model, "CPU", _SETTINGS)
+        self._per_thread = threading.local()
+
+    def __call__(self, *inputs: np.ndarray) -> list[np.ndarray]:
+        """Runs one sample; neither inputs nor outputs have a batch axis."""
+        if not hasattr(self._per_thread, "request"):
+            self._per_thread.request = self._compiled.create_infer_request()
+        outputs = self._per_thread.request.infer([np.ascontiguousarray(item)[None] for item in inputs])
+        return [output[0] for output in outputs.values()]

@@ -1,0 +1,118 @@
+"""The palm, landmark and face networks from MediaPipe's wheel, with the geometry that they were trained for."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import distribution
+from pathlib import Path
+
+import numpy as np
+
+from slr.runtime import Network
+from slr.tracking.region import Region, angle_from_up, axes_at
+from slr.tracking.types import Face, Hand
+
+_DETECTOR_SIZE, _LANDMARK_SIZE = 192, 224
+_STEADY_JOINTS = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]
+_FILES = {
+    "palm": ("palm_detection/palm_detection_full", (0, 1)),
+    "landmarks": ("hand_landmark/hand_landmark_full", (0, 1)),
+    "face": ("face_detection/face_detection_full_range_sparse", (-1, 1)),
+}
+
+
+@cache
+def _network(name: str) -> Network:
+    # Found through the package's metadata: importing MediaPipe takes seconds, and needs libGL.
+    file, pixel_range = _FILES[name]
+    return Network(Path(str(distribution("mediapipe").locate_file(f"mediapipe/modules/{file}.tflite"))), pixel_range)
+
+
+def warm_up() -> None:
+    """Compiles the hand networks side by side, ahead of the first frame."""
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(_network, ("palm", "landmarks")))
+
+
+def _anchors(*layers: tuple[int, int]) -> np.ndarray:
+    """Anchor centres for layers of (cells a side, anchors a cell)."""
+    grids = [((np.indices((cells, cells))[::-1].reshape(2, -1).T + 0.5) / cells, count) for cells, count in layers]
+    return np.concatenate([np.repeat(grid, count, axis=0) for grid, count in grids])
+
+
+_ANCHORS = {"palm": _anchors((24, 2), (12, 6)), "face": _anchors((48, 1))}
+
+
+@dataclass(frozen=True)
+class _Detection:
+    centre: np.ndarray
+    extent: np.ndarray
+    keypoints: np.ndarray
+
+
+def _detect(name: str, pixels: np.ndarray, region: Region, threshold: float, most: int) -> list[_Detection]:
+    """The best detections, each a score-weighted average of the boxes that overlap it."""
+    raw, logits = _network(name)(region.cut(pixels, _DETECTOR_SIZE, extend_edges=False))
+    kept = np.flatnonzero(logits[:, 0] > np.log(threshold / (1 - threshold)))
+    scores = 1 / (1 + np.exp(-logits[kept, 0]))
+    pairs = raw[kept].reshape(len(kept), raw.shape[1] // 2, 2) / _DETECTOR_SIZE
+    extents, places = np.abs(pairs[:, 1]), pairs + _ANCHORS[name][kept, None]
+    low, high = places[:, 0] - extents / 2, places[:, 0] + extents / 2
+    found: list[_Detection] = []
+    while scores.any() and len(found) < most:
+        best = scores.argmax()
+        shared = np.clip(np.minimum(high, high[best]) - np.maximum(low, low[best]), 0, None).prod(axis=1)
+        weights = scores * (shared >= 0.3 * (extents.prod(axis=1) + extents[best].prod() - shared))
+        merged = region.to_frame(np.average(places, axis=0, weights=weights))
+        found.append(_Detection(merged[0], np.average(extents, axis=0, weights=weights) * region.side, merged[2:]))
+        scores = scores * (weights == 0)
+    return found
+
+
+def detect_palms(pixels: np.ndarray, region: Region, threshold: float = 0.5, most: int = 2) -> list[Region]:
+    """Regions that should each hold an upright hand, likeliest first."""
+    regions = []
+    for palm in _detect("palm", pixels, region, threshold, most):
+        angle = angle_from_up(palm.keypoints[2] - palm.keypoints[0])
+        x, y = palm.centre - 0.5 * palm.extent[1] * axes_at(angle)[1]
+        regions.append(Region(x, y, 2.6 * palm.extent.max(), angle))
+    return regions
+
+
+def detect_face(pixels: np.ndarray, region: Region) -> Face | None:
+    """The largest face, which is taken to be the signer's."""
+    faces = [
+        Face.from_features(eyes=found.keypoints[:2], mouth=found.keypoints[3], ears=found.keypoints[4:])
+        for found in _detect("face", pixels, region, threshold=0.5, most=3)
+    ]
+    return max(faces, key=lambda face: face.width, default=None)
+
+
+def read_hand(pixels: np.ndarray, region: Region, *, mirrored: bool = False) -> Hand:
+    """The hand in a region. `mirrored` shows the network its mirror image, for a second opinion."""
+    crop = region.cut(pixels, _LANDMARK_SIZE)
+    raw, presence, _, world = _network("landmarks")(crop[:, ::-1] if mirrored else crop)
+    points, world = raw.reshape(21, 3) / _LANDMARK_SIZE, world.reshape(21, 3)
+    if mirrored:
+        points[:, 0], world[:, 0] = 1 - points[:, 0], -world[:, 0]
+    points[:, :2] = region.to_frame(points[:, :2])
+    points[:, 2] *= region.side / 0.4
+    world[:, :2] = world[:, :2] @ region.axes
+    return Hand(points, world, float(presence[0]))
+
+
+def region_around(hand: Hand) -> Region:
+    """Where to look for this hand next."""
+    points = hand.points[:, :2]
+    angle = angle_from_up((points[5] + points[13]) / 4 + points[9] / 2 - points[0])
+    axes = axes_at(angle)
+    upright = points[_STEADY_JOINTS] @ axes.T
+    extent = np.ptp(upright, axis=0)
+    x, y = (upright.min(axis=0) + extent * (0.5, 0.4)) @ axes
+    return Region(x, y, max(2 * extent.max(), 8), angle)
+
+
+def same_hand(one: Hand, other: Hand) -> bool:
+    """Whether two readings are of one hand. Joints decide, since two hands that touch share a region."""
+    apart = np.linalg.norm(one.points[:, :2] - other.points[:, :2], axis=1).mean()
+    return bool(apart < 0.45 * max(one.size, other.size))

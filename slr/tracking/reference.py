@@ -1,0 +1,18 @@
+"""MediaPipe's own graphs: the reference for parity tests and the baseline for speed. Recognition never uses them."""
+
+import numpy as np
+
+from slr.tracking.stream import MAX_HANDS
+
+
+class ReferenceTracker:
+    def __init__(self) -> None:
+        import mediapipe
+
+        self._graph = mediapipe.solutions.hands.Hands(max_num_hands=MAX_HANDS)
+
+    def update(self, pixels: np.ndarray) -> list[np.ndarray]:
+        """Each hand's (21, 3) points, in pixels."""
+        height, width = pixels.shape[:2]
+        hands = self._graph.process(pixels).multi_hand_landmarks or []
+        return [np.array([(p.x * width, p.y * height, p.z * width) for p in hand.landmark]) for hand in hands]

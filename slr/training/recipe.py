@@ -1,0 +1,89 @@
+"""Typed recipe files. An unknown key is an error, so a misspelt setting is never silently ignored."""
+
+import inspect
+import tomllib
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import Field, ValidationError, model_validator
+
+from slr.checkpoints import Strict, explain
+from slr.errors import DataError
+from slr.models import ARCHITECTURES
+
+Split = Literal["train", "val", "test"]
+
+
+class Data(Strict):
+    path: str  # below the data folder
+    train: list[Split] = ["train"]
+    val: list[Split] = ["val"]
+    labels: dict[str, str] | None = None  # keeps only these, renamed; "" is "no sign"
+    skip_labels: list[str] = []
+    skip_sources: list[str] = []
+    per_label: int | None = Field(None, gt=0)  # at most this many of a label, evenly spaced
+
+
+class Augmentation(Strict):
+    """Standard deviations: radians for angles, shares for the rest."""
+
+    roll: float = Field(0.25, ge=0)
+    turn: float = Field(0.3, ge=0)
+    stretch: float = Field(0.15, ge=0)
+    bend: float = Field(0.08, ge=0)
+    bone_length: float = Field(0.08, ge=0)
+
+
+class Network(Strict):
+    architecture: str
+    settings: dict[str, Any] = {}
+    size: int = Field(0, ge=0, le=1024)
+    steps: int = Field(gt=0)
+    batch: int = Field(128, gt=1)
+    learning_rate: float = Field(2e-3, gt=0)
+    weight_decay: float = Field(0.05, ge=0)
+    label_smoothing: float = Field(0.1, ge=0, lt=1)
+    augmentation: Augmentation = Augmentation()
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.architecture not in ARCHITECTURES:
+            raise ValueError(f"the architecture {self.architecture!r} is not one of {', '.join(ARCHITECTURES)}")
+        architecture = ARCHITECTURES[self.architecture]
+        known = list(inspect.signature(architecture.build).parameters)[1:]
+        if unknown := sorted(set(self.settings) - set(known)):
+            raise ValueError(f"unknown setting {unknown[0]!r}; {self.architecture} takes {', '.join(known)}")
+        if architecture.input != "points" and self.size < 8:
+            raise ValueError(f"{self.architecture} needs a size of at least 8")
+        return self
+
+
+class Recipe(Strict):
+    name: str
+    description: str = ""
+    seed: int = 0
+    data: list[Data] = Field(min_length=1)
+    networks: list[Network] = Field(min_length=1)
+    strokes: bool = False
+    tight_crops: float = Field(0, ge=0, le=1)  # share of photos that are also tracked cropped and stretched square
+    rest_when_hanging: list[str] = []  # labels that become "no sign" when turned to point down or lie level
+    terms: dict[str, str] = {}  # each source's credit and terms, for the model card
+
+    @property
+    def kind(self) -> Literal["held", "moving"]:
+        return "moving" if ARCHITECTURES[self.networks[0].architecture].input == "motion" else "held"
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if len({ARCHITECTURES[network.architecture].input == "motion" for network in self.networks}) > 1:
+            raise ValueError("the networks must all read held shapes, or all read motion")
+        return self
+
+
+def read_recipe(path: Path) -> Recipe:
+    try:
+        return Recipe.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except ValidationError as error:
+        raise DataError(f"{path}: {explain(error)}") from error
+    except (OSError, ValueError) as error:
+        raise DataError(f"{path}: not a readable TOML recipe ({error})") from error
