@@ -43,6 +43,7 @@ class Network:
             steps.input().preprocess().convert_element_type(ov.Type.f32).scale(255 / (high - low)).mean(-low)
             model = steps.build()
         self._compiled = _core.compile_model(model, "CPU", _SETTINGS)
+        self.outputs: int = self._compiled.outputs[0].shape[-1]
         self._per_thread = threading.local()
 
     def __call__(self, *inputs: np.ndarray) -> list[np.ndarray]:

@@ -23,6 +23,6 @@ def to_scenes(landmarks: np.ndarray) -> list[Scene]:
         gaps = np.nan_to_num([np.linalg.norm(pose[_WRISTS] - points[0], axis=1) for points in hands])
         first = 0 if not hands else int(gaps[0].argmin() if len(hands) == 1 else gaps.trace() > gaps[::-1].trace())
         flat = [np.pad(points, ((0, 0), (0, 1))) for points in hands]
-        found = tuple(Hand(points, np.zeros_like(points), 1.0, 1 + (first + n) % 2) for n, points in enumerate(flat))
+        found = tuple(Hand(points, 1.0, 1 + (first + n) % 2) for n, points in enumerate(flat))
         scenes.append(Scene(at / RATE, found, face_from_pose(pose) if np.isfinite(pose[:11]).all() else None))
     return scenes

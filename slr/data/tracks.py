@@ -20,7 +20,7 @@ from slr.media.clips import Clip
 from slr.media.files import open_media
 from slr.tracking import Face, Hand, Scene, Tracker, find_hands
 
-_HAND = np.dtype([("points", "f4", (21, 3)), ("world", "f4", (21, 3)), ("score", "f4"), ("id", "i4")])
+_HAND = np.dtype([("points", "f4", (21, 3)), ("score", "f4"), ("id", "i4")])
 _SCENE = np.dtype([("time", "f8"), ("count", "u1"), ("hands", _HAND, 2), ("face", "f4", 3)])
 
 
@@ -97,7 +97,7 @@ def _pack(scenes: list[Scene]) -> np.ndarray:
     for row, scene in zip(rows, scenes, strict=True):
         row["time"], row["count"] = scene.time, len(scene.hands)
         for slot, hand in enumerate(scene.hands):
-            row["hands"][slot] = hand.points, hand.world, hand.score, hand.id
+            row["hands"][slot] = hand.points, hand.score, hand.id
         if scene.face:
             row["face"] = *scene.face.centre, scene.face.width
     return rows
@@ -105,11 +105,11 @@ def _pack(scenes: list[Scene]) -> np.ndarray:
 
 def _unpack(rows: np.ndarray) -> list[Scene]:
     hands = rows["hands"]
-    points, world, scores, ids = hands["points"], hands["world"], hands["score"].tolist(), hands["id"].tolist()
+    points, scores, ids = hands["points"], hands["score"].tolist(), hands["id"].tolist()
     return [
         Scene(
             time,
-            tuple(Hand(points[at, slot], world[at, slot], scores[at][slot], ids[at][slot]) for slot in range(count)),
+            tuple(Hand(points[at, slot], scores[at][slot], ids[at][slot]) for slot in range(count)),
             Face(face[:2], float(face[2])) if face[2] else None,
         )
         for at, (time, count, face) in enumerate(zip(rows["time"].tolist(), rows["count"], rows["face"], strict=True))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -74,6 +75,15 @@ class Clip:
             container.close()
             raise MediaError(f"{self.path}: the file {cause}")
         return container
+
+
+def read_ahead(frames: Iterator[Frame]) -> Iterator[Frame]:
+    """Decodes the next frame on another core while the caller works on this one."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, frames, None)
+        while (frame := coming.result()) is not None:
+            coming = pool.submit(next, frames, None)
+            yield frame
 
 
 def _picture_streams(container: av.container.InputContainer) -> list[av.VideoStream]:

@@ -7,6 +7,7 @@ from torch import nn
 from slr.checkpoints import Input
 from slr.models.crop_cnn import CropCnn
 from slr.models.joint_mlp import JointMlp
+from slr.models.motion_net import MotionNet
 
 
 @dataclass(frozen=True)
@@ -18,4 +19,5 @@ class Architecture:
 ARCHITECTURES = {
     "joint-mlp": Architecture(JointMlp, "points"),
     "crop-cnn": Architecture(CropCnn, "crop"),
+    "motion-net": Architecture(MotionNet, "motion"),
 }

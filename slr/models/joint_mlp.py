@@ -7,12 +7,12 @@ from slr.tracking.types import BONES, PALM
 
 
 class JointMlp(nn.Module):
-    """Takes (batch, 2, 21, 3) joints. It averages over a hand and its mirror image, so both score the same."""
+    """Takes (batch, 21, 3) joints. It averages over a hand and its mirror image, so both score the same."""
 
     def __init__(self, outputs: int, width: int = 256, blocks: int = 2, dropout: float = 0.2) -> None:
         super().__init__()
         self.shape = HandShape(dimensions=3, pairs=torch.triu_indices(21, 21, 1).T.tolist())
-        features = 2 * self.shape.features
+        features = self.shape.features
         self.stem = nn.Sequential(nn.BatchNorm1d(features), nn.Linear(features, width))
         self.blocks = nn.ModuleList(
             nn.Sequential(
@@ -29,7 +29,7 @@ class JointMlp(nn.Module):
         return (self._score(joints) + self._score(joints * joints.new_tensor([-1, 1, 1]))) / 2
 
     def _score(self, joints: Tensor) -> Tensor:
-        hidden = self.stem(self.shape(joints).flatten(1))
+        hidden = self.stem(self.shape(joints))
         for block in self.blocks:
             hidden = hidden + block(hidden)
         return self.head(hidden)

@@ -8,11 +8,6 @@ from slr.tracking.region import Region
 CROP_MARGIN = 1.35
 
 
-def joints(hand: Hand) -> np.ndarray:
-    """(2, 21, 3): the points in the picture, and in the world."""
-    return np.stack([hand.points, hand.world]).astype(np.float32)
-
-
 def crop_region(hand: Hand, margin: float = CROP_MARGIN) -> Region:
     """Upright, since which way a hand points tells K from P and U from H."""
     low, high = hand.points[:, :2].min(axis=0), hand.points[:, :2].max(axis=0)

@@ -91,14 +91,13 @@ def detect_face(pixels: np.ndarray, region: Region) -> Face | None:
 def read_hand(pixels: np.ndarray, region: Region, *, mirrored: bool = False) -> Hand:
     """The hand in a region. `mirrored` shows the network its mirror image, for a second opinion."""
     crop = region.cut(pixels, _LANDMARK_SIZE)
-    raw, presence, _, world = _network("landmarks")(crop[:, ::-1] if mirrored else crop)
-    points, world = raw.reshape(21, 3) / _LANDMARK_SIZE, world.reshape(21, 3)
+    raw, presence, *_ = _network("landmarks")(crop[:, ::-1] if mirrored else crop)
+    points = raw.reshape(21, 3) / _LANDMARK_SIZE
     if mirrored:
-        points[:, 0], world[:, 0] = 1 - points[:, 0], -world[:, 0]
+        points[:, 0] = 1 - points[:, 0]
     points[:, :2] = region.to_frame(points[:, :2])
     points[:, 2] *= region.side / 0.4
-    world[:, :2] = world[:, :2] @ region.axes
-    return Hand(points, world, float(presence[0]))
+    return Hand(points, float(presence[0]))
 
 
 def region_around(hand: Hand) -> Region:

@@ -70,4 +70,4 @@ def _presence(pair: tuple[Hand, Hand]) -> float:
 
 def _mirror(hand: Hand, width: int) -> Hand:
     flip = np.array([-1, 1, 1], np.float32)
-    return replace(hand, points=hand.points * flip + np.array([width, 0, 0], np.float32), world=hand.world * flip)
+    return replace(hand, points=hand.points * flip + np.array([width, 0, 0], np.float32))

@@ -13,7 +13,6 @@ BONES = [(finger[joint], finger[joint + 1]) for finger in FINGERS for joint in r
 @dataclass(frozen=True)
 class Hand:
     points: np.ndarray  # (21, 3); z is depth behind the wrist, on the scale of x
-    world: np.ndarray  # (21, 3) in metres around the hand's centre, with the frame's axes
     score: float  # how sure the network is that this is a hand
     id: int = 0  # stays the same while the hand is followed
 

@@ -1,5 +1,6 @@
 """Batches of held shapes: joints or crops, augmented for training and plain for val."""
 
+from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
@@ -8,13 +9,18 @@ from torch import Tensor
 from torch.nn import functional
 from tqdm import tqdm
 
+from slr.errors import DataError
 from slr.recognition import shapes
 from slr.tracking import Hand
+from slr.tracking.region import angle_from_up
+from slr.tracking.types import INDEX_TIP, WRIST
 from slr.training import posing
 from slr.training.examples import NO_SIGN, Example, Examples
+from slr.training.handshapes import SHAPES, pose
 from slr.training.recipe import Network, Recipe
 
-_HANGING_SHARE = 0.25  # of the examples that may be turned
+_TURNED_SHARE = 0.25  # of the examples that may be turned
+_POSES_A_LABEL = 4000
 _SPARE_MARGIN = 1.3  # cut around stored crops, so that turning them shows real background
 
 
@@ -33,13 +39,22 @@ class _HeldFeed:
         self._no_sign = len(examples.labels)
         turnable = {*recipe.rest_when_hanging, NO_SIGN}
         self._may_hang = torch.tensor([example.label in turnable for example in examples.train])
+        upright = [replace(e, label=recipe.when_upright.get(e.label, e.label)) for e in examples.train]
+        self._upright_targets = torch.tensor(examples.targets(upright))
+        pointing = [np.subtract(*readings(example)[0].points[[INDEX_TIP, WRIST]]) for example in examples.train]
+        self._lean = torch.tensor([angle_from_up(direction) for direction in pointing])
 
     def _pick(self, count: int) -> tuple[Tensor, Tensor, Tensor]:
         """Which examples, how far to roll each, and their targets once rolled."""
         chosen = torch.multinomial(self._weights, count, replacement=True)
-        hanging = self._may_hang[chosen] & (torch.rand(count) < _HANGING_SHARE)
-        roll = torch.where(hanging, posing.hanging_angles(count), torch.randn(count) * self._augmentation.roll)
-        return chosen, roll, self._targets[chosen].masked_fill(hanging, self._no_sign)
+        turned = torch.rand(count) < _TURNED_SHARE
+        hanging = turned & self._may_hang[chosen]
+        raised = turned & (self._upright_targets != self._targets)[chosen]
+        roll = torch.randn(count) * self._augmentation.roll
+        roll = torch.where(raised, 0.7 * roll - self._lean[chosen], roll)
+        roll = torch.where(hanging, posing.hanging_angles(count), roll)
+        targets = torch.where(raised, self._upright_targets[chosen], self._targets[chosen])
+        return chosen, roll, targets.masked_fill(hanging, self._no_sign)
 
 
 def readings(example: Example) -> list[Hand]:
@@ -54,18 +69,35 @@ def readings(example: Example) -> list[Hand]:
 class PointsFeed(_HeldFeed):
     def __init__(self, examples: Examples, recipe: Recipe, network: Network) -> None:
         super().__init__(examples, recipe, network)
-        per_example = [[shapes.joints(hand) for hand in readings(example)] for example in examples.train]
+        per_example = [[hand.points for hand in readings(example)] for example in examples.train]
         self._counts = torch.tensor([len(joints) for joints in per_example])
         self._starts = self._counts.cumsum(0) - self._counts
-        self._joints = torch.tensor(np.concatenate(per_example))
-        val = np.stack([shapes.joints(readings(example)[0]) for example in examples.val])
+        self._joints = torch.tensor(np.concatenate(per_example)).float()
+        val = np.stack([readings(example)[0].points for example in examples.val])
         self.val = torch.tensor(val), torch.tensor(examples.targets(examples.val))
+        self._posed_share = network.posed
+        if network.posed:
+            self._posed, self._posed_targets = _pose_all(examples.labels, recipe)
 
     def draw(self, count: int) -> tuple[Tensor, Tensor]:
         chosen, roll, targets = self._pick(count)
         joints = self._joints[self._starts[chosen] + (torch.rand(count) * self._counts[chosen]).long()]
+        if posed := round(count * self._posed_share):
+            chosen = torch.randint(len(self._posed), (posed,))
+            joints[:posed], targets[:posed], roll[:posed] = self._posed[chosen], self._posed_targets[chosen], 0
         joints = posing.bend(joints, self._augmentation.bend, self._augmentation.bone_length)
         return posing.view(joints, roll, self._augmentation.turn, self._augmentation.stretch), targets
+
+
+def _pose_all(labels: list[str], recipe: Recipe) -> tuple[Tensor, Tensor]:
+    if unknown := sorted(set(labels) - set(SHAPES)):
+        raise DataError(f"posed hands exist only for ASL letters and digits, not for {', '.join(unknown)}")
+    rng = np.random.default_rng(recipe.seed)
+    groups = [SHAPES[label] for label in labels] + [[s for name in recipe.posed_no_sign for s in SHAPES[name]]]
+    counts = [_POSES_A_LABEL] * len(labels) + [3 * _POSES_A_LABEL]
+    posed = [(pose(s, counts[at] // len(group), rng), at) for at, group in enumerate(groups) for s in group]
+    targets = torch.cat([torch.full((len(hands),), at) for hands, at in posed])
+    return torch.tensor(np.concatenate([hands for hands, _ in posed])), targets
 
 
 class CropFeed(_HeldFeed):
@@ -104,6 +136,7 @@ def _degrade(pixels: Tensor) -> Tensor:
     gamma = (torch.randn(count, 1, 1, 1) * 0.4 + torch.randn(count, 3, 1, 1) * 0.08).exp()
     light = functional.interpolate((torch.randn(count, 1, 3, 3) * 0.25).exp(), size, mode="bilinear")
     pixels = pixels.clamp(1e-3, 1) ** gamma * light
+    pixels = pixels / (0.85 * pixels.amax((1, 2, 3), keepdim=True)).clamp(min=1)
     for group in torch.arange(count // 2).chunk(4):
         coarse = int(torch.randint(size // 4, size * 2 // 3, ()))
         small = functional.interpolate(pixels[group], coarse, mode="bilinear", antialias=True)

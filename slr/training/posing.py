@@ -20,15 +20,15 @@ def rotations(vectors: Tensor) -> Tensor:
 
 
 def bend(points: Tensor, angle: float, length: float) -> Tensor:
-    """Turns every joint of (batch, any, 21, 3) hands by about `angle` radians and resizes each bone."""
+    """Turns every joint of (batch, 21, 3) hands by about `angle` radians and resizes each bone."""
     batch = len(points)
     wrist = points[..., :1, :]
-    chains = torch.cat([wrist[..., None, :, :].expand(-1, -1, 5, 1, 3), points[..., 1:, :].unflatten(-2, (5, 4))], -2)
+    chains = torch.cat([wrist[..., None, :, :].expand(-1, 5, 1, 3), points[..., 1:, :].unflatten(-2, (5, 4))], -2)
     bones = chains.diff(dim=-2)
     play = torch.tensor([0.3, 1, 1, 1])[:, None]  # the bones inside the palm hardly move
-    turns = (torch.randn(batch, 1, 5, 4, 3) * angle * play).cumsum(-2)
-    bones = bones + torch.linalg.cross(turns.expand_as(bones), bones)
-    bones = bones * (1 + length * (torch.randn(batch, 1, 5, 4, 1) * play + torch.randn(batch, 1, 1, 4, 1)))
+    turns = (torch.randn(batch, 5, 4, 3) * angle * play).cumsum(-2)
+    bones = bones + torch.linalg.cross(turns, bones)
+    bones = bones * (1 + length * (torch.randn(batch, 5, 4, 1) * play + torch.randn(batch, 1, 4, 1)))
     return torch.cat([wrist, wrist + bones.cumsum(-2).flatten(-3, -2)], -2)
 
 
@@ -38,10 +38,10 @@ def hanging_angles(count: int) -> Tensor:
 
 
 def view(joints: Tensor, roll: Tensor, turn: float, stretch: float) -> Tensor:
-    """(batch, 2, 21, 3) joints seen from another side, mirrored half the time, and stretched as photos often are."""
+    """(batch, 21, 3) joints seen from another side, mirrored half the time, and stretched as photos often are."""
     batch = len(joints)
     sideways = torch.randn(batch, 3) * torch.tensor([0.7 * turn, turn, 0])
     matrix = rotations(sideways) @ rotations(roll[:, None] * torch.tensor([0.0, 0, 1]))
     scale = (torch.randn(batch, 3) * stretch).exp()
     scale[:, 0] *= torch.randint(2, (batch,)) * 2 - 1
-    return joints @ matrix[:, None] * scale[:, None, None]
+    return joints @ matrix * scale[:, None]

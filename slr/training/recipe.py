@@ -10,6 +10,7 @@ from pydantic import Field, ValidationError, model_validator
 from slr.checkpoints import Strict, explain
 from slr.errors import DataError
 from slr.models import ARCHITECTURES
+from slr.training.handshapes import SHAPES
 
 Split = Literal["train", "val", "test"]
 
@@ -28,10 +29,10 @@ class Augmentation(Strict):
     """Standard deviations: radians for angles, shares for the rest."""
 
     roll: float = Field(0.25, ge=0)
-    turn: float = Field(0.3, ge=0)
+    turn: float = Field(0.2, ge=0)
     stretch: float = Field(0.15, ge=0)
-    bend: float = Field(0.08, ge=0)
-    bone_length: float = Field(0.08, ge=0)
+    bend: float = Field(0.04, ge=0)
+    bone_length: float = Field(0.05, ge=0)
 
 
 class Network(Strict):
@@ -43,6 +44,7 @@ class Network(Strict):
     learning_rate: float = Field(2e-3, gt=0)
     weight_decay: float = Field(0.05, ge=0)
     label_smoothing: float = Field(0.1, ge=0, lt=1)
+    posed: float = Field(0, ge=0, lt=1)  # share of each batch of joints that is posed ASL hands
     augmentation: Augmentation = Augmentation()
 
     @model_validator(mode="after")
@@ -61,12 +63,15 @@ class Network(Strict):
 class Recipe(Strict):
     name: str
     description: str = ""
+    limits: str = ""  # for the model card
     seed: int = 0
     data: list[Data] = Field(min_length=1)
     networks: list[Network] = Field(min_length=1)
     strokes: bool = False
     tight_crops: float = Field(0, ge=0, le=1)  # share of photos that are also tracked cropped and stretched square
     rest_when_hanging: list[str] = []  # labels that become "no sign" when turned to point down or lie level
+    when_upright: dict[str, str] = {}  # what a label becomes when turned so that its index finger points up
+    posed_no_sign: list[str] = []  # hand shapes that are posed as examples of "no sign"
     terms: dict[str, str] = {}  # each source's credit and terms, for the model card
 
     @property
@@ -77,6 +82,8 @@ class Recipe(Strict):
     def _check(self) -> Self:
         if len({ARCHITECTURES[network.architecture].input == "motion" for network in self.networks}) > 1:
             raise ValueError("the networks must all read held shapes, or all read motion")
+        if unknown := sorted(set(self.posed_no_sign) - set(SHAPES)):
+            raise ValueError(f"posed_no_sign names {unknown[0]!r}, which is not one of {', '.join(SHAPES)}")
         return self
 
 

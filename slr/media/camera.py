@@ -1,0 +1,50 @@
+"""A local camera, and a window to watch it in. Only this module uses OpenCV, which needs a desktop's libraries."""
+
+import os
+import sys
+import time
+from collections.abc import Iterator
+from types import ModuleType
+
+import numpy as np
+
+from slr.errors import MediaError
+from slr.media.clips import Frame
+
+
+def _opencv() -> ModuleType:
+    try:
+        import cv2
+    except ImportError as error:
+        raise MediaError(f"OpenCV did not load ({error}). On Debian: apt-get install libgl1 libglib2.0-0") from error
+    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+    return cv2
+
+
+def camera_frames(number: int) -> Iterator[Frame]:
+    cv2 = _opencv()
+    camera = cv2.VideoCapture(number)
+    try:
+        if not camera.isOpened():
+            raise MediaError(f"camera {number} did not open: check that it is connected, allowed, and not in use")
+        camera.set(cv2.CAP_PROP_BUFFERSIZE, 1)  # a slow machine should drop frames, not queue them
+        began = time.monotonic()
+        while True:
+            grabbed, pixels = camera.read()
+            if not grabbed:
+                raise MediaError(f"camera {number} stopped sending pictures")
+            yield Frame(cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB), time.monotonic() - began)
+    finally:
+        camera.release()
+
+
+def has_screen() -> bool:
+    return sys.platform != "linux" or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
+
+
+def show(pixels: np.ndarray) -> str:
+    """Shows a picture in the window, and returns the key pressed there, if any."""
+    cv2 = _opencv()
+    cv2.imshow("slr", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR))
+    key = cv2.waitKey(1)
+    return chr(key & 0xFF) if key >= 0 else ""

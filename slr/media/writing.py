@@ -1,0 +1,26 @@
+"""Frames to an H.264 file that browsers play."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from pathlib import Path
+
+import av
+
+from slr.media.clips import Frame
+
+_TICK = Fraction(1, 1000)
+
+
+def write_clip(frames: Iterable[Frame], path: Path) -> None:
+    with av.open(str(path), "w", format="mp4", options={"movflags": "+faststart"}) as container:
+        stream = container.add_stream("libx264", rate=30, options={"preset": "ultrafast", "crf": "24"})
+        stream.pix_fmt, stream.codec_context.time_base = "yuv420p", _TICK
+        tick = -1
+        for frame in frames:
+            if tick < 0:
+                stream.height, stream.width = (max(2, side - side % 2) for side in frame.pixels.shape[:2])
+            picture = av.VideoFrame.from_ndarray(frame.pixels, format="rgb24")
+            tick = max(tick + 1, round(frame.time / _TICK))
+            picture.pts, picture.time_base = tick, _TICK
+            container.mux(stream.encode(picture))
+        container.mux(stream.encode())

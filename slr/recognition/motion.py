@@ -1,0 +1,83 @@
+"""What the networks see of a moving sign. Training encodes its clips with the same functions.
+
+Positions are in face widths from the face, and time is stretched to a fixed number of steps, so the picture's
+framing, shape and frame rate and the signer's speed all drop out.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from slr.tracking import Face, Hand, Scene
+from slr.tracking.types import PALM
+
+PRESENT, HAS_FACE = 3, 4  # channels after x, y and z
+PALMS_A_FACE = 1.3
+_REST_LINE = 3.3  # face widths below the face
+_BRIDGE = 0.3  # seconds: a hand missed for less is filled in
+
+
+def is_raised(hand: Hand, face: Face | None) -> bool:
+    return face is None or hand.points[:, 1].min() < face.centre[1] + _REST_LINE * face.width
+
+
+def raised_hands(scene: Scene) -> list[Hand]:
+    return [hand for hand in scene.hands if is_raised(hand, scene.face)]
+
+
+def trim(scenes: Sequence[Scene]) -> Sequence[Scene]:
+    """From the first raised hand to the last; failing that, from the first hand to the last."""
+    active = [at for at, scene in enumerate(scenes) if raised_hands(scene)]
+    active = active or [at for at, scene in enumerate(scenes) if scene.hands]
+    return scenes[active[0] : active[-1] + 1] if active else []
+
+
+def encode(scenes: Sequence[Scene], steps: int) -> np.ndarray:
+    """(steps, 2, 21, 5) for scenes that hold a hand. The leading hand comes first; a missing one is all zeros."""
+    tracks = [(np.array(times), np.stack(points)) for times, points in _follow(scenes) if times]
+    faces = [(*scene.face.centre, scene.face.width) for scene in scenes if scene.face]
+    if faces:
+        x, y, unit = np.median(faces, axis=0)
+    else:
+        x, y = np.concatenate([points[:, PALM, :2] for _, points in tracks]).mean(axis=(0, 1))
+        unit = PALMS_A_FACE * np.median([hand.size for scene in scenes for hand in scene.hands])
+    grid = np.linspace(scenes[0].time, scenes[-1].time, steps)
+    encoded = np.zeros((steps, 2, 21, 5), np.float32)
+    for slot, (times, points) in enumerate(tracks):
+        place = np.interp(grid, times, np.arange(len(times)))
+        before, after = np.floor(place).astype(int), np.ceil(place).astype(int)
+        share = (place - before)[:, None, None]
+        nearest = np.minimum(np.abs(times[before] - grid), np.abs(times[after] - grid))
+        long_gap = (times[after] - times[before] > _BRIDGE) | (before == after)
+        share[long_gap] = share[long_gap].round()
+        present = ~long_gap | (nearest < 0.03)
+        encoded[present, slot, :, :3] = ((points[before] * (1 - share) + points[after] * share - (x, y, 0)) / unit)[present]
+        encoded[present, slot, :, 3:] = 1, bool(faces)
+    return encoded if _lead(encoded[:, 0]) >= _lead(encoded[:, 1]) else encoded[:, ::-1].copy()
+
+
+def _lead(hand: np.ndarray) -> float:
+    """High for the hand that is up for longer, higher, and moves more."""
+    present = hand[:, 0, PRESENT] > 0
+    height = np.clip(5 - hand[present, :, 1].mean(axis=1), 0.2, 5).sum() / len(hand)
+    travel = np.linalg.norm(np.diff(hand[present, :, :2], axis=0), axis=2).mean(axis=1).sum()
+    return float(height + 0.1 * travel)
+
+
+def _follow(scenes: Sequence[Scene]) -> list[tuple[list[float], list[np.ndarray]]]:
+    """Two tracks of times and points. A hand keeps its track; one found anew joins the track that ended nearer."""
+    tracks: list[tuple[list[float], list[np.ndarray]]] = [([], []), ([], [])]
+    last: list[Hand | None] = [None, None]
+
+    def cost(hand: Hand, slot: int) -> float:
+        if (old := last[slot]) is None:
+            return 3.0
+        return 0.0 if old.id == hand.id else 0.5 + float(np.linalg.norm(old.centre - hand.centre)) / hand.size
+
+    for scene in scenes:
+        slots = min(((0, 1), (1, 0)), key=lambda order: sum(map(cost, scene.hands, order)))
+        for hand, slot in zip(scene.hands, slots, strict=False):
+            tracks[slot][0].append(scene.time)
+            tracks[slot][1].append(hand.points)
+            last[slot] = hand
+    return tracks

@@ -1,0 +1,50 @@
+"""A hand's recent past. Distances are in palms and times in seconds, so no camera or frame rate is special."""
+
+from collections import deque
+from dataclasses import dataclass
+
+import numpy as np
+
+from slr.tracking import Hand
+
+_SPEED_SPAN = 0.13
+
+
+@dataclass(frozen=True)
+class Moment:
+    time: float
+    points: np.ndarray  # (21, 2) in pixels
+    centre: np.ndarray
+    size: float
+
+    @classmethod
+    def of(cls, time: float, hand: Hand) -> "Moment":
+        return cls(time, hand.points[:, :2], hand.centre, hand.size)
+
+    def travel_from(self, other: "Moment") -> float:
+        return float(np.linalg.norm(self.centre - other.centre)) / self.size
+
+    def change_from(self, other: "Moment") -> float:
+        """How far the four joints that moved most have moved around the palm."""
+        moves = np.linalg.norm((self.points - self.centre) / self.size - (other.points - other.centre) / other.size, axis=1)
+        return float(np.sort(moves)[-4:].mean())
+
+
+class Trail:
+    def __init__(self, seconds: float) -> None:
+        self.moments: deque[Moment] = deque()
+        self._seconds = seconds
+
+    def add(self, moment: Moment) -> None:
+        self.moments.append(moment)
+        while len(self.moments) > 2 and moment.time - self.moments[0].time > self._seconds:
+            self.moments.popleft()
+
+    def speeds(self) -> tuple[float, float]:
+        """Of the palm, and of the fingers around it."""
+        now = before = self.moments[-1]
+        for before in reversed(self.moments):
+            if now.time - before.time >= _SPEED_SPAN - 0.035:
+                break
+        span = max(now.time - before.time, _SPEED_SPAN / 2)
+        return now.travel_from(before) / span, now.change_from(before) / span
