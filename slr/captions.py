@@ -76,7 +76,9 @@ def annotate(pixels: np.ndarray, hands: Sequence[SeenHand], caption: str = "") -
     if caption:
         font, place = _font(11 * unit), (image.width / 2, image.height - 10 * unit)
         left, top, right, bottom = draw.textbbox(place, caption, font, "mm")
-        draw.rounded_rectangle((left - 4 * unit, top - 3 * unit, right + 4 * unit, bottom + 3 * unit), 2 * unit, "black")
+        draw.rounded_rectangle(
+            (left - 4 * unit, top - 3 * unit, right + 4 * unit, bottom + 3 * unit), 2 * unit, "black"
+        )
         draw.text(place, caption, "white", font, "mm")
     return np.asarray(image)
 

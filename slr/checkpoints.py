@@ -16,6 +16,8 @@ _PACKAGE = Path(__file__).parent
 # A wheel carries the weights inside the package; a checkout has them beside it.
 SHIPPED = _PACKAGE / "weights" if (_PACKAGE / "weights").is_dir() else _PACKAGE.parent / "weights"
 
+AUTO, AUTO_PARTS = "auto", ["letters", "asl-words"]  # two shipped models behind the router
+
 Input = Literal["points", "crop", "motion"]
 
 
@@ -51,6 +53,10 @@ class Config(Strict):
     poses: dict[str, list[tuple[float, float, float]]] = {}  # an averaged hand for each held label, for charts
     trained_on: list[Source] = []
 
+    @property
+    def vocabulary(self) -> list[str]:
+        return sorted({*self.labels, *("JZ" if self.strokes else "")})
+
 
 @dataclass(frozen=True)
 class Checkpoint:
@@ -62,7 +68,12 @@ def shipped_names() -> list[str]:
     return sorted(config.parent.name for config in SHIPPED.glob(f"*/{CONFIG_FILE}"))
 
 
-def open_checkpoint(name: str | Path, revision: str | None = None) -> Checkpoint:
+def open_checkpoints(name: str | Path, revision: str | None = None) -> list[Checkpoint]:
+    """The one checkpoint behind a name, or the two behind "auto"."""
+    return [_open(part, revision) for part in (AUTO_PARTS if name == AUTO else [name])]
+
+
+def _open(name: str | Path, revision: str | None) -> Checkpoint:
     folder = _locate(name, revision)
     path = folder / CONFIG_FILE
     try:
@@ -99,7 +110,9 @@ def _locate(name: str | Path, revision: str | None) -> Path:
     # "runs/typo" is a mistyped folder, and is not sent to the Hub.
     if isinstance(name, str) and re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name) and not path.parent.is_dir():
         return _download(name, revision)
-    raise CheckpointError(f"{name}: no such model. Give a folder, a Hub id, or one of: {', '.join(shipped_names())}")
+    raise CheckpointError(
+        f"{name}: no such model. Give a folder, a Hub id, or one of: {', '.join([*shipped_names(), AUTO])}"
+    )
 
 
 def _download(repository: str, revision: str | None) -> Path:

@@ -16,7 +16,7 @@ _LIGHT = np.array([-0.3, -0.45, -0.84])
 _RADII = np.array([0.24, 0.2, 0.155, 0.125, 0.1, *[0.135, 0.112, 0.1, 0.085] * 3, 0.125, 0.098, 0.088, 0.076])
 _PALM_WEB = [(1, 5), (2, 5), (5, 9), (9, 13), (13, 17), (1, 9)]
 # Where the wrist goes while J and Z are drawn, in palms, and how far the hand has turned.
-_STROKES = {
+STROKES = {
     "J": ("I", [(0, 0, 0), (0, 0.35, 0.1), (0, 0.55, 0.5), (0.1, 0.5, 1.0), (0.3, 0.35, 1.3)]),
     "Z": ("D", [(0.6, -0.3, 0), (-0.6, -0.3, 0), (0.6, 0.5, 0), (-0.6, 0.5, 0)]),
 }
@@ -81,7 +81,7 @@ def spell(text: str, poses: Poses, rate: float = 30, hold: float = 0.8) -> Itera
             keys += [(time, down), (time + 1.4, down)]
             time += 1.7
             continue
-        shape, path = _STROKES.get(letter, (letter, [(0.9 * (letter == previous), 0, 0)]))
+        shape, path = STROKES.get(letter, (letter, [(0.9 * (letter == previous), 0, 0)]))
         steps = [np.array(poses[shape]) @ _roll(turn) + (x, y, 0) for x, y, turn in path]
         lead = hold / 2
         keys.append((time, steps[0]))

@@ -1,5 +1,6 @@
 """Runs ONNX and TFLite networks on the CPU with OpenVINO."""
 
+import os
 import sys
 import threading
 from pathlib import Path
@@ -21,6 +22,8 @@ def _import_openvino() -> ModuleType:
             del sys.modules[converter]
     return openvino
 
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 ov = _import_openvino()
 _core = ov.Core()
@@ -52,3 +55,7 @@ class Network:
             self._per_thread.request = self._compiled.create_infer_request()
         outputs = self._per_thread.request.infer([np.ascontiguousarray(item)[None] for item in inputs])
         return [output[0] for output in outputs.values()]
+
+
+def processor() -> str:
+    return str(_core.get_property("CPU", "FULL_DEVICE_NAME")).strip()

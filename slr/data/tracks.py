@@ -18,6 +18,7 @@ from slr.data.variants import CLIP_VARIANTS, TIGHT_CROP, tight_crop
 from slr.errors import DataError, MediaError
 from slr.media.clips import Clip
 from slr.media.files import open_media
+from slr.runtime import CORES
 from slr.tracking import Face, Hand, Scene, Tracker, find_hands
 
 _HAND = np.dtype([("points", "f4", (21, 3)), ("score", "f4"), ("id", "i4")])
@@ -44,8 +45,7 @@ def track_files(paths: Sequence[Path], variant: str = "plain") -> list[list[Scen
     jobs = [_Job(path, variant, _entry(path, variant)) for path in paths]
     todo = [job for job in jobs if not job.entry.exists()]
     if todo:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        pool = ProcessPoolExecutor(min(cores, len(todo)), multiprocessing.get_context("spawn"))
+        pool = ProcessPoolExecutor(min(CORES, len(todo)), multiprocessing.get_context("spawn"))
         try:
             outcomes = pool.map(_Job.run, todo, chunksize=4)
             progress = tqdm(outcomes, "Tracking", len(jobs), initial=len(jobs) - len(todo), unit="file", disable=None)

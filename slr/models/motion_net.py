@@ -9,13 +9,17 @@ from slr.models.joint_mlp import HandShape
 from slr.recognition.motion import HAS_FACE, PRESENT
 
 _LANDMARKS = [0, 4, 8, 12, 20, 9]  # wrist, four fingertips, and the middle of the knuckles
-_PAIRS = [[*pair] for pair in itertools.combinations([0, 4, 8, 12, 16, 20], 2)] + [[4, joint] for joint in (5, 6, 10, 14)]
+_PAIRS = [[*pair] for pair in itertools.combinations([0, 4, 8, 12, 16, 20], 2)] + [
+    [4, joint] for joint in (5, 6, 10, 14)
+]
 
 
 class MotionNet(nn.Module):
     """Takes (batch, steps, 2, 21, 5) motion. It averages over a sign and its mirror image, so either hand may lead."""
 
-    def __init__(self, outputs: int, width: int = 128, blocks: str = "ccacc", depth: bool = True, dropout: float = 0.2) -> None:
+    def __init__(
+        self, outputs: int, width: int = 128, blocks: str = "ccacc", depth: bool = True, dropout: float = 0.2
+    ) -> None:
         """`blocks` spells out the layers: c for convolution, a for attention. Without `depth`, z is ignored."""
         super().__init__()
         self.dimensions = 3 if depth else 2

@@ -51,7 +51,9 @@ def encode(scenes: Sequence[Scene], steps: int) -> np.ndarray:
         long_gap = (times[after] - times[before] > _BRIDGE) | (before == after)
         share[long_gap] = share[long_gap].round()
         present = ~long_gap | (nearest < 0.03)
-        encoded[present, slot, :, :3] = ((points[before] * (1 - share) + points[after] * share - (x, y, 0)) / unit)[present]
+        encoded[present, slot, :, :3] = ((points[before] * (1 - share) + points[after] * share - (x, y, 0)) / unit)[
+            present
+        ]
         encoded[present, slot, :, 3:] = 1, bool(faces)
     return encoded if _lead(encoded[:, 0]) >= _lead(encoded[:, 1]) else encoded[:, ::-1].copy()
 

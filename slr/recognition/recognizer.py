@@ -1,53 +1,65 @@
 """A loaded model: photos, clips and streams to text."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
-from slr.checkpoints import open_checkpoint
+from slr.checkpoints import AUTO, open_checkpoints
 from slr.errors import MediaError
-from slr.media.clips import Clip, Frame, read_ahead
+from slr.media.clips import Clip, read_ahead
 from slr.media.files import open_media
 from slr.media.photos import to_rgb
 from slr.recognition.classifier import Classifier
 from slr.recognition.results import NO_HAND, Prediction, SeenHand, Sign, Update, top_guesses
+from slr.recognition.router import Router
 from slr.recognition.spelling import SpellingReader, prominence
-from slr.recognition.stream import Stream
+from slr.recognition.stream import Reader, Stream
 from slr.recognition.transcript import Transcript
+from slr.recognition.words import WordReader
 from slr.tracking import Tracker, find_hands, warm_up
 
 Source = str | os.PathLike[str] | np.ndarray | Image.Image
-OnUpdate = Callable[[Update], None]
+OnUpdate = Callable[[Update, float], None]  # a frame's result, and the share of the clip done so far
 
 _SPELLING_RATE = 15  # frames a second of a clip: a letter lasts several of them
+_WORD_RATE = 30
 
 
 def load(name: str | os.PathLike[str] = "letters", revision: str | None = None) -> "Recognizer":
     """A shipped model by name, a checkpoint folder, or a Hub id at an optional revision."""
-    checkpoint = open_checkpoint(name if isinstance(name, str) else Path(name), revision)
+    checkpoints = open_checkpoints(name if isinstance(name, str) else Path(name), revision)
     with ThreadPoolExecutor(1) as pool:
-        tracking = pool.submit(warm_up)
-        classifier = Classifier(checkpoint)
+        tracking = pool.submit(warm_up, faces=any(each.config.kind == "moving" for each in checkpoints))
+        classifiers = [Classifier(checkpoint) for checkpoint in checkpoints]
         tracking.result()
-    return Recognizer(classifier)
+    return Recognizer(*classifiers)
 
 
 class Recognizer:
-    """Holds no state between calls, so threads may share one."""
+    """Reads held shapes, moving signs, or both. It keeps no state between calls, so threads may share one."""
 
-    def __init__(self, shapes: Classifier) -> None:
-        self.shapes = shapes
-        self.name = shapes.config.name
-        self.labels = sorted({*shapes.labels, *("JZ" if shapes.config.strokes else "")})
-        self.clip_rate = _SPELLING_RATE
+    def __init__(self, *classifiers: Classifier) -> None:
+        by_kind = {classifier.config.kind: classifier for classifier in classifiers}
+        self.shapes, self.words = by_kind.get("held"), by_kind.get("moving")
+        self.name = AUTO if self.shapes and self.words else classifiers[0].config.name
+        self.labels = [label for classifier in classifiers for label in classifier.config.vocabulary]
+        self.clip_rate = _WORD_RATE if self.words else _SPELLING_RATE
 
     def stream(self) -> Stream:
         transcript = Transcript()
-        return Stream(Tracker(), SpellingReader(self.shapes, transcript), transcript)
+        reader: Reader
+        if self.shapes and self.words:
+            reader = Router(self.shapes, self.words, transcript)
+        elif self.shapes:
+            reader = SpellingReader(self.shapes, transcript)
+        else:
+            assert self.words
+            reader = WordReader(self.words, transcript)
+        return Stream(Tracker(faces=bool(self.words)), reader, transcript)
 
     def predict(self, source: Source, on_update: OnUpdate | None = None) -> Prediction:
         """Reads a photo or clip file, an RGB array or a PIL image. `on_update` hears of each frame read in a clip."""
@@ -57,30 +69,36 @@ class Recognizer:
             raise MediaError(f"expected a path, an array or a PIL image, not {type(source).__name__}")
         media = open_media(Path(source))
         if isinstance(media, Clip):
-            return self.read_frames(read_ahead(media.frames(self.clip_rate)), os.fspath(source), on_update)
+            return self._read_clip(media, os.fspath(source), on_update)
         return self._read_photo(media, os.fspath(source))
 
-    def read_frames(self, frames: Iterable[Frame], source: str, on_update: OnUpdate | None = None) -> Prediction:
-        """Plays frames through a new stream."""
+    def _read_clip(self, clip: Clip, source: str, on_update: OnUpdate | None) -> Prediction:
         stream, saw_hand, duration = self.stream(), False, 0.0
-        for frame in frames:
+        for frame in read_ahead(clip.frames(self.clip_rate)):
             update = stream.push(frame.pixels, frame.time)
             saw_hand, duration = saw_hand or bool(update.hands), frame.time
             if on_update:
-                on_update(update)
+                on_update(update, min(1.0, frame.time / (clip.duration or frame.time + 60)))
         if stream.finish():
             return Prediction(source, stream.text, stream.signs)
         cause = "the clip is too short to hold a sign" if duration < 0.4 else "a hand was seen, but no sign recognised"
         return Prediction(source, message=cause if saw_hand else NO_HAND)
 
     def _read_photo(self, pixels: np.ndarray, source: str) -> Prediction:
+        if self.shapes is None:
+            raise MediaError(f"{source}: {self.name} reads moving signs, so it needs a clip, not a photo")
         found = [(pair[0], self.shapes.read_shape(pixels, pair)) for pair in find_hands(pixels)]
         if not found:
             return Prediction(source, message=NO_HAND)
         signer, chances = max(found, key=lambda each: prominence(*each, [hand for hand, _ in found]))
         sign = Sign.best_of(top_guesses(self.shapes.labels, chances))
         hands = tuple(
-            SeenHand.of(hand, pixels, *((sign.label, sign.confidence) if hand is signer else self.shapes.name(own)), hand is signer)
+            SeenHand.of(
+                hand,
+                pixels,
+                *((sign.label, sign.confidence) if hand is signer else self.shapes.name(own)),
+                hand is signer,
+            )
             for hand, own in found
         )
         return Prediction(source, sign.label, (sign,), hands=hands)

@@ -48,7 +48,9 @@ class SeenHand:
     signing: bool = True
 
     @classmethod
-    def of(cls, hand: Hand, pixels: np.ndarray, label: str = "", confidence: float = 0.0, signing: bool = True) -> "SeenHand":
+    def of(
+        cls, hand: Hand, pixels: np.ndarray, label: str = "", confidence: float = 0.0, signing: bool = True
+    ) -> "SeenHand":
         return cls(hand.points[:, :2] / pixels.shape[1::-1], label, confidence, signing)
 
 

@@ -48,8 +48,16 @@ class _Typed:
 
 
 class Speller:
-    def __init__(self, labels: Sequence[str], transcript: Transcript, *, read_strokes: bool, pace: Pace | None = None) -> None:
-        self._labels, self._transcript, self._read_strokes, self._pace = labels, transcript, read_strokes, pace or Pace()
+    def __init__(
+        self, labels: Sequence[str], transcript: Transcript, *, read_strokes: bool, pace: Pace | None = None
+    ) -> None:
+        self._labels, self._transcript, self._read_strokes, self._pace = (
+            labels,
+            transcript,
+            read_strokes,
+            pace or Pace(),
+        )
+        self.word_gap = self._pace.word_gap
         self._trail = Trail(strokes.LONGEST)
         self._smooth: np.ndarray | None = None
         self._hold: _Hold | None = None

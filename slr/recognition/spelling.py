@@ -29,6 +29,7 @@ class SpellingReader:
     def __init__(self, classifier: Classifier, transcript: Transcript) -> None:
         self._classifier, self._transcript = classifier, transcript
         self._speller = Speller(classifier.labels, transcript, read_strokes=classifier.config.strokes)
+        self.word_gap = self._speller.word_gap
         self._watched: dict[int, _Watched] = {}
         self._signer: int | None = None
         self._signer_seen = -math.inf
@@ -71,7 +72,9 @@ class SpellingReader:
         best = max(
             self._watched.values(),
             key=lambda each: (
-                prominence(each.hand, each.probabilities, hands) + each.record + _LOYALTY * (each.hand.id == self._signer)
+                prominence(each.hand, each.probabilities, hands)
+                + each.record
+                + _LOYALTY * (each.hand.id == self._signer)
             ),
         )
         self._signer, self._signer_seen = best.hand.id, time

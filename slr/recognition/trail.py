@@ -26,7 +26,9 @@ class Moment:
 
     def change_from(self, other: "Moment") -> float:
         """How far the four joints that moved most have moved around the palm."""
-        moves = np.linalg.norm((self.points - self.centre) / self.size - (other.points - other.centre) / other.size, axis=1)
+        moves = np.linalg.norm(
+            (self.points - self.centre) / self.size - (other.points - other.centre) / other.size, axis=1
+        )
         return float(np.sort(moves)[-4:].mean())
 
 

@@ -28,10 +28,10 @@ def _network(name: str) -> Network:
     return Network(Path(str(distribution("mediapipe").locate_file(f"mediapipe/modules/{file}.tflite"))), pixel_range)
 
 
-def warm_up() -> None:
-    """Compiles the hand networks side by side, ahead of the first frame."""
+def warm_up(*, faces: bool) -> None:
+    """Compiles the networks side by side, ahead of the first frame."""
     with ThreadPoolExecutor() as pool:
-        list(pool.map(_network, ("palm", "landmarks")))
+        list(pool.map(_network, ("palm", "landmarks", "face") if faces else ("palm", "landmarks")))
 
 
 def _anchors(*layers: tuple[int, int]) -> np.ndarray:

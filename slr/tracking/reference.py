@@ -1,5 +1,7 @@
 """MediaPipe's own graphs: the reference for parity tests and the baseline for speed. Recognition never uses them."""
 
+import sys
+
 import numpy as np
 
 from slr.tracking.stream import MAX_HANDS
@@ -16,3 +18,16 @@ class ReferenceTracker:
         height, width = pixels.shape[:2]
         hands = self._graph.process(pixels).multi_hand_landmarks or []
         return [np.array([(p.x * width, p.y * height, p.z * width) for p in hand.landmark]) for hand in hands]
+
+
+def plain_loop(path: str) -> None:
+    """Reads a clip as most sign demos do, without even a classifier."""
+    import cv2
+
+    tracker, clip = ReferenceTracker(), cv2.VideoCapture(path)
+    while (frame := clip.read())[0]:
+        tracker.update(cv2.cvtColor(frame[1], cv2.COLOR_BGR2RGB))
+
+
+if __name__ == "__main__":
+    plain_loop(sys.argv[1])

@@ -39,7 +39,9 @@ class MotionFeed:
         other, differs = motion.roll(1, 0), targets != targets.roll(1)
         two_signs, mismatched = two_signs & differs, mismatched & differs
         motion[two_signs] = torch.cat([motion[two_signs], other[two_signs]], 1)[:, ::2]
-        shapes = other[mismatched, ..., :3] - other[mismatched][..., 9:10, :3]  # another sign's hands on this one's path
+        shapes = (
+            other[mismatched, ..., :3] - other[mismatched][..., 9:10, :3]
+        )  # another sign's hands on this one's path
         motion[mismatched, ..., :3] = motion[mismatched][..., 9:10, :3] + shapes
         motion[mismatched] *= other[mismatched][..., PRESENT, None]
         no_sign = rising | falling | idle | two_signs | mismatched

@@ -8,6 +8,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, ValidationError, model_validator
 
 from slr.checkpoints import Strict, explain
+from slr.data.datasets import read_dataset
 from slr.errors import DataError
 from slr.models import ARCHITECTURES
 from slr.training.handshapes import SHAPES
@@ -85,6 +86,20 @@ class Recipe(Strict):
         if unknown := sorted(set(self.posed_no_sign) - set(SHAPES)):
             raise ValueError(f"posed_no_sign names {unknown[0]!r}, which is not one of {', '.join(SHAPES)}")
         return self
+
+
+def recipe_for(dataset: Path) -> Recipe:
+    """A recipe for a user's own signs: held shapes from photos, moving signs from clips."""
+    samples = read_dataset(dataset)
+    labels = len({sample.label for sample in samples})
+    if sum(sample.is_photo for sample in samples) > len(samples) / 2:
+        network = Network(architecture="joint-mlp", steps=min(400 + 100 * labels, 4000))
+    else:
+        depth = all(sample.landmarks is None for sample in samples)
+        steps = min(300 + 60 * labels, 6000)
+        network = Network(architecture="motion-net", settings={"depth": depth}, size=24, steps=steps, batch=48)
+    dataset = dataset.resolve()
+    return Recipe(name=dataset.stem, data=[Data(path=dataset.name)], networks=[network])
 
 
 def read_recipe(path: Path) -> Recipe:

@@ -47,7 +47,9 @@ def train(recipe: Recipe, data: Path, out: Path) -> float:
         trained = fit(model, feed, network, work / f"{number}-{_fingerprint(recipe, network, examples)}.pt")
         file = f"{number + 1}-{network.architecture}.onnx"
         export_network(trained.model, feed.val[0][:16], folder / file)
-        members.append({"file": file, "input": architecture.input, **network.model_dump(include=set(Member.model_fields))})
+        members.append(
+            {"file": file, "input": architecture.input, **network.model_dump(include=set(Member.model_fields))}
+        )
         logits.append(trained.val_logits)
         curves[file] = trained.curve
 
@@ -61,7 +63,9 @@ def train(recipe: Recipe, data: Path, out: Path) -> float:
         labels=examples.labels,
         members=[Member(**member, weight=weight) for member, weight in zip(members, weights, strict=True)],
         poses=_typical_poses(examples) if recipe.kind == "held" else {},
-        trained_on=[Source(name=name, samples=n, terms=recipe.terms.get(name, "")) for name, n in sorted(counts.items())],
+        trained_on=[
+            Source(name=name, samples=n, terms=recipe.terms.get(name, "")) for name, n in sorted(counts.items())
+        ],
     )
     record = {"recipe": recipe.model_dump(), "val_accuracy": round(accuracy, 4), "curves": curves}
     (folder / CONFIG_FILE).write_text(config.model_dump_json(), encoding="utf-8")

@@ -32,7 +32,10 @@ def fit(model: nn.Module, feed: Feed, network: Network, state_file: Path) -> Tra
     model.to(device)
     weights = [weight for weight in model.parameters() if weight.requires_grad]
     optimizer = torch.optim.AdamW(
-        [{"params": [w for w in weights if w.ndim > 1]}, {"params": [w for w in weights if w.ndim <= 1], "weight_decay": 0}],
+        [
+            {"params": [w for w in weights if w.ndim > 1]},
+            {"params": [w for w in weights if w.ndim <= 1], "weight_decay": 0},
+        ],
         weight_decay=network.weight_decay,
         fused=True,
     )
@@ -98,7 +101,9 @@ def calibrate(logits: list[Tensor], targets: Tensor) -> list[float]:
     def loss() -> Tensor:
         optimizer.zero_grad()
         # The pull towards a plain average keeps a small, flawless val set from making the model sure of everything.
-        value = functional.cross_entropy(stacked @ logs.exp(), targets, reduction="sum") + 8 * ((logs - start) ** 2).sum()
+        value = (
+            functional.cross_entropy(stacked @ logs.exp(), targets, reduction="sum") + 8 * ((logs - start) ** 2).sum()
+        )
         value.backward()
         return value
 

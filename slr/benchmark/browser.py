@@ -1,0 +1,91 @@
+"""The live tab in Chromium, with a clip as its camera."""
+
+import contextlib
+import itertools
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import av
+import numpy as np
+from playwright.sync_api import Page, sync_playwright
+
+from slr.benchmark.speed import play
+from slr.data.samples import Sample
+from slr.errors import SlrError
+from slr.media.clips import Frame
+
+_WARM_UP, _SECONDS = 3, 20
+
+
+@contextlib.contextmanager
+def served(*arguments: str, python: str = sys.executable, cwd: Path | None = None) -> Iterator[str]:
+    """Runs `slr serve` on a free port, and gives its address."""
+    command = [python, "-u", "-m", "slr", "serve", *arguments]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=cwd) as server:
+        try:
+            found = next(filter(None, (re.search(r"http://\S+", line) for line in server.stdout or ())), None)
+            if found is None:
+                raise SlrError("the app did not start")
+            yield found[0]
+        finally:
+            server.terminate()
+
+
+@contextlib.contextmanager
+def chromium(camera: Iterable[Frame] | None = None, *, allow_camera: bool = True) -> Iterator[Page]:
+    """A page in the Chromium on PATH, or the one that SLR_CHROMIUM names. Its camera loops these frames at 30 fps."""
+    program = os.environ.get("SLR_CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
+    if not program:
+        raise SlrError("Chromium was not found; install it, or set SLR_CHROMIUM to its path")
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        flags = [
+            "--use-fake-device-for-media-stream",
+            "--use-fake-ui-for-media-stream" + ("" if allow_camera else "=deny"),
+        ]
+        if camera is not None:
+            _write_y4m(camera, Path(folder, "camera.y4m"))
+            flags.append(f"--use-file-for-fake-video-capture={Path(folder, 'camera.y4m')}")
+        with playwright.chromium.launch(executable_path=program, args=[*flags, "--disable-gpu"]) as browser:
+            yield browser.new_context(viewport={"width": 1280, "height": 800}).new_page()
+
+
+def _write_y4m(frames: Iterable[Frame], path: Path) -> None:
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream("wrapped_avframe", rate=30)
+        assert isinstance(stream, av.VideoStream)
+        for at, frame in enumerate(frames):
+            if not at:
+                stream.height, stream.width = frame.pixels.shape[:2]
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(frame.pixels, format="rgb24")))
+
+
+def record_results(page: Page, seconds: float) -> np.ndarray:
+    """Rows of (milliseconds on the page's clock, milliseconds from capture to drawing)."""
+    script = """(seconds) => new Promise((done) => {
+        const rows = [];
+        addEventListener("slr-result", ({ detail }) => rows.push([detail.now, detail.latency]));
+        setTimeout(() => done([...rows]), seconds * 1000);
+    })"""
+    return np.array(page.evaluate(script, seconds))
+
+
+def live(model: str, samples: Sequence[Sample]) -> dict[str, Any]:
+    """Browser and server share this machine's cores."""
+    camera = itertools.islice(play(samples, (640, 480)), (_WARM_UP + _SECONDS) * 30)
+    with served("--model", model) as address, chromium(camera) as page:
+        page.goto(address)
+        page.get_by_role("button", name="Start camera").click()
+        page.wait_for_timeout(_WARM_UP * 1000)
+        latencies = record_results(page, _SECONDS)[:, 1]
+    return {
+        "results_a_second": round(len(latencies) / _SECONDS, 1),
+        "latency_ms_p50": round(float(np.median(latencies))),
+        "latency_ms_p95": round(float(np.percentile(latencies, 95))),
+    }

@@ -1,0 +1,70 @@
+"""Errors in spelled words, and letters typed by hands at rest."""
+
+import itertools
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from rapidfuzz.distance import Levenshtein
+from tqdm import tqdm
+
+from slr import Recognizer
+from slr.data.samples import Sample
+from slr.data.tracks import track
+from slr.errors import DataError
+from slr.media.clips import Clip
+from slr.recognition.motion import raised_hands
+from slr.runtime import CORES
+
+_RATES = (10, 15, 30)
+_REST_FRAMES, _REST_SECONDS, _REST_RATE = 6, 3, 15
+
+
+def character_errors(recognizer: Recognizer, samples: Sequence[Sample]) -> dict[str, Any]:
+    """Edits over letters, at each frame rate. A stray space is an edit."""
+
+    def spell(sample: Sample, rate: int) -> str:
+        stream = recognizer.stream()
+        for frame in Clip(sample.path).frames(rate):
+            stream.push(frame.pixels, frame.time)
+        return stream.finish()
+
+    letters, found = sum(len(sample.label) for sample in samples), {}
+    with ThreadPoolExecutor(CORES) as pool:
+        for rate in _RATES:
+            spelled = tqdm(pool.map(spell, samples, itertools.repeat(rate)), f"{rate} fps", len(samples), disable=None)
+            pairs = [(sample.label, text) for text, sample in zip(spelled, samples, strict=True)]
+            found[f"{rate}_fps"] = {
+                "character_error_rate": round(sum(Levenshtein.distance(*pair) for pair in pairs) / letters, 4),
+                "read_as": [f"{label} > {text}" for label, text in pairs],
+            }
+    return {"clips": len(samples), "letters": letters, **found}
+
+
+def strays(recognizer: Recognizer, samples: Sequence[Sample]) -> dict[str, Any]:
+    """Signs typed a minute by real hands at rest.
+
+    Takes the clips that open with hands in view but lowered, and plays those frames back and forth.
+    """
+    resting = [
+        sample
+        for sample, scenes in zip(samples, track(samples), strict=True)
+        if all(scene.hands and not raised_hands(scene) for scene in scenes[:_REST_FRAMES])
+    ]
+    if not resting:
+        raise DataError("none of these clips opens with a face and resting hands in view")
+
+    def typed(sample: Sample) -> list[str]:
+        frames = [frame.pixels for frame in itertools.islice(Clip(sample.path).frames(), _REST_FRAMES)]
+        stream = recognizer.stream()
+        for at, pixels in zip(range(_REST_SECONDS * _REST_RATE), itertools.cycle(frames + frames[::-1]), strict=False):
+            stream.push(pixels, at / _REST_RATE)
+        stream.finish()
+        return [sign.label for sign in stream.signs]
+
+    with ThreadPoolExecutor(CORES) as pool:
+        labels = [
+            label for found in tqdm(pool.map(typed, resting), total=len(resting), disable=None) for label in found
+        ]
+    minutes = len(resting) * _REST_SECONDS / 60
+    return {"clips": len(resting), "minutes": minutes, "strays": labels, "a_minute": round(len(labels) / minutes, 2)}

@@ -1,0 +1,98 @@
+"""Moving signs in streams: several in a row, ones that the model does not know, and auto mode's routing."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+from tqdm import tqdm
+
+from slr import Recognizer, Sign
+from slr.data.samples import Sample
+from slr.data.tracks import track
+from slr.errors import DataError
+from slr.media.clips import Clip
+from slr.recognition.classifier import Classifier
+from slr.recognition.motion import trim
+from slr.recognition.results import top_guesses
+from slr.recognition.transcript import Transcript
+from slr.recognition.words import WordReader
+from slr.runtime import CORES
+from slr.tracking import Scene, Tracker
+
+_JOINED = 5
+_ANY_FRAME = np.empty((1, 1, 3), np.uint8)  # words are read from points alone
+
+
+def read_scenes(words: Classifier, scenes: Sequence[Scene]) -> tuple[list[Sign], list[float]]:
+    """The signs in tracked scenes, and how long after its end each one appeared."""
+    transcript, appeared = Transcript(), {}
+    reader = WordReader(words, transcript)
+    # A clip's end is followed by an empty picture, as when the hands have left.
+    after = [Scene(scenes[-1].time + step / 25) for step in range(1, 15)]
+    for scene in [*scenes, *after]:
+        reader.update(scene, _ANY_FRAME)
+        for at, sign in enumerate(transcript.signs):
+            appeared.setdefault((at, sign.label), scene.time)
+    return transcript.signs, [appeared[at, sign.label] - sign.end for at, sign in enumerate(transcript.signs)]
+
+
+def join(samples: Sequence[Sample]) -> list[list[Sample]]:
+    """Groups of five clips by one signer, in a fixed shuffled order. Left-over clips are not used."""
+    by_signer = defaultdict(list)
+    for sample in random.Random(0).sample(list(samples), len(samples)):
+        by_signer[sample.signer].append(sample)
+    return [own[at : at + _JOINED] for own in by_signer.values() for at in range(0, len(own) - _JOINED + 1, _JOINED)]
+
+
+def track_joined(group: Sequence[Sample]) -> list[Scene]:
+    """One tracker runs through the cuts, as it would through one file."""
+    tracker, scenes = Tracker(faces=True), list[Scene]()
+    for sample in group:
+        start = scenes[-1].time + 0.04 if scenes else 0
+        if sample.landmarks is None:
+            scenes += [tracker.update(frame.pixels, start + frame.time) for frame in Clip(sample.path).frames(30)]
+        else:
+            scenes += [replace(scene, time=start + scene.time) for scene in track([sample])[0]]
+    return scenes
+
+
+def sign_errors(words: Classifier, samples: Sequence[Sample]) -> dict[str, Any]:
+    """Edits over signs in joined streams, beside the top-1 error of the same clips alone."""
+    if not (groups := join(samples)):
+        raise DataError(f"no signer has {_JOINED} clips in this split")
+    with ThreadPoolExecutor(CORES) as pool:
+        streams = list(tqdm(pool.map(track_joined, groups), total=len(groups), disable=None))
+    edits, delays = 0, []
+    for group, scenes in zip(groups, streams, strict=True):
+        signs, waits = read_scenes(words, scenes)
+        edits += Levenshtein.distance([sample.label for sample in group], [sign.label for sign in signs])
+        delays += waits
+    used = [sample for group in groups for sample in group]
+    alone = [
+        trim(scenes) and Sign.best_of(top_guesses(words.labels, words.read_motion(trim(scenes)))).label
+        for scenes in track(used)
+    ]
+    return {
+        "streams": len(groups),
+        "sign_error_rate": round(edits / len(used), 4),
+        "isolated_error": round(float(np.mean([label != s.label for label, s in zip(alone, used, strict=True)])), 4),
+        "seconds_after_end_p50": round(float(np.median(delays)), 2),
+        "within_half_a_second": round(float(np.mean(np.array(delays) <= 0.5)), 4),
+    }
+
+
+def routing(auto: Recognizer, samples: Sequence[Sample]) -> dict[str, Any]:
+    """Whether each clip came out as letters, words, both or nothing."""
+
+    def kind(sample: Sample) -> str:
+        kinds = {"letters" if len(sign.label) == 1 else "words" for sign in auto.predict(sample.path).signs}
+        return "both" if len(kinds) > 1 else next(iter(kinds), "nothing")
+
+    with ThreadPoolExecutor(CORES) as pool:
+        counts = Counter(tqdm(pool.map(kind, samples), total=len(samples), disable=None))
+    return {"clips": len(samples)} | {name: counts[name] for name in ("letters", "words", "both", "nothing")}

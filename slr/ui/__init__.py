@@ -1,0 +1,1 @@
+"""The Gradio app: one file a tab, and no recognition logic."""

@@ -1,0 +1,136 @@
+"""The clips tab: a photo or clip in; text, a timeline, captions and downloads out."""
+
+import json
+import tempfile
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import gradio as gr
+from PIL import Image
+
+from slr import Recognizer, SlrError, Update, captions, rendering
+from slr.checkpoints import open_checkpoints
+from slr.media.clips import Clip
+from slr.media.files import open_media
+from slr.media.writing import write_clip
+from slr.ui import timeline
+from slr.ui.catalogue import Catalogue
+
+MAX_MEGABYTES, MAX_MINUTES = 1000, 15
+_EXAMPLES = {
+    "HELLO": ("Letters", "HELLO"),
+    "JAZZY CAB": ("Letters", "JAZZY CAB"),
+    "314": ("Digits", "314"),
+    "Photo of Y": ("Letters", "Y"),
+}
+_WAITING = '<p class="slr-card slr-empty">The text, a timeline and a captioned copy will appear here.</p>'
+
+
+def build(catalogue: Catalogue, model: gr.Radio) -> None:
+    unmirrored = gr.WebcamOptions(mirror=False)  # mirroring a recording would need FFmpeg's program on the server
+    with gr.Row(equal_height=False):
+        with gr.Column(scale=2, min_width=300):
+            with gr.Tab("Upload"):
+                upload = gr.File(
+                    label=f"A photo, or a clip of up to {MAX_MINUTES} minutes", height=220, elem_id="upload"
+                )
+            with gr.Tab("Record"):
+                recording = gr.Video(
+                    sources=["webcam"], webcam_options=unmirrored, include_audio=True, show_label=False
+                )
+            with gr.Tab("Snapshot"):
+                snapshot = gr.Image(sources=["webcam"], type="filepath", format="png", show_label=False)
+            gr.HTML('<h2 class="slr-label">Rendered examples</h2>', js_on_load=None, apply_default_css=False)
+            with gr.Row():
+                examples = {name: gr.Button(name, size="md", min_width=110) for name in _EXAMPLES}
+        with gr.Column(scale=3, min_width=300):
+            summary = gr.HTML(_WAITING, js_on_load=None, apply_default_css=False, elem_id="summary")
+            video = gr.Video(
+                label="Captioned",
+                visible=False,
+                interactive=False,
+                height=400,
+                elem_id="captioned",
+                buttons=["download"],
+            )
+            photo = gr.Image(label="Tracked", visible=False, interactive=False, height=400, buttons=["download"])
+            with gr.Row():
+                srt = gr.DownloadButton("Download SRT", visible=False, size="md")
+                record = gr.DownloadButton("Download JSON", visible=False, size="md")
+    outputs = [summary, video, photo, srt, record]
+    last = gr.State()
+
+    def read(path: str | None, title: str, progress: gr.Progress = gr.Progress()) -> Iterator[list[Any]]:  # noqa: B008
+        if path is None:
+            yield [gr.skip()] * (len(outputs) + 1)
+            return
+        # Gradio copies what is yielded into its own cache, which it empties on a timer.
+        with tempfile.TemporaryDirectory() as folder:
+            try:
+                html, *files = _read(catalogue.recognizer(title), Path(path), Path(folder), progress)
+            except SlrError as error:
+                html, files = timeline.problem(str(error).replace(path, Path(path).name)), [None] * 4
+            yield [html, *(gr.update(value=file and str(file), visible=file is not None) for file in files), path]
+
+    def choose_example(name: str) -> tuple[str, str]:
+        title, text = _EXAMPLES[name]
+        return str(_render(title.lower(), text)), title
+
+    settings: dict[str, Any] = {"outputs": [*outputs, last], "show_progress_on": summary, "api_visibility": "private"}
+    upload.upload(read, [upload, model], **settings)
+    recording.change(read, [recording, model], **settings)
+    snapshot.change(read, [snapshot, model], **settings)
+    model.input(read, [last, model], **settings)
+    for name, button in examples.items():
+        chosen = button.click(
+            partial(choose_example, name), None, [last, model], show_progress_on=summary, api_visibility="private"
+        )
+        chosen.success(read, [last, model], **settings)
+
+
+def _read(recognizer: Recognizer, path: Path, folder: Path, progress: gr.Progress) -> tuple[Any, ...]:
+    """The summary, then the files for the video, the photo, SRT and JSON."""
+    media, updates = open_media(path), []
+
+    def check_length(seconds: float) -> None:
+        if seconds > MAX_MINUTES * 60:
+            raise SlrError(f"{path}: clips here may last {MAX_MINUTES} minutes; `slr predict` has no limit")
+
+    def note(update: Update, share: float) -> None:
+        check_length(update.time)  # a browser's recording does not state its length
+        updates.append(replace(update, text="", guesses={}))
+        progress(0.8 * share, "Reading")
+
+    if isinstance(media, Clip):
+        check_length(media.duration or 0)
+    prediction = replace(recognizer.predict(path, note), source=path.name)
+    record, srt = folder / f"{path.stem}.json", folder / f"{path.stem}.srt"
+    record.write_text(json.dumps(prediction.to_dict(), indent=2), encoding="utf-8")
+    if not isinstance(media, Clip):
+        picture = folder / f"{path.stem}-tracked.jpg"
+        Image.fromarray(captions.annotate(media, prediction.hands)).save(picture, quality=90)
+        return timeline.summary(prediction), None, picture, None, record
+    progress(0.8, "Captioning")
+    video = folder / f"{path.stem}-captioned.mp4"
+    write_clip(captions.captioned(media, prediction, updates), video)
+    srt.write_text(captions.to_srt(prediction), encoding="utf-8")
+    return timeline.summary(prediction, updates[-1].time), video, None, srt if prediction.signs else None, record
+
+
+@cache
+def _examples_folder() -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory()
+
+
+@cache
+def _render(model: str, text: str) -> Path:
+    frames = rendering.spell(text, open_checkpoints(model)[0].config.poses, rate=15)
+    path = Path(_examples_folder().name) / f"rendered-{text.lower().replace(' ', '-')}.{'mp4' if text[1:] else 'png'}"
+    if text[1:]:
+        write_clip(frames, path)
+    else:
+        Image.fromarray(next(frames).pixels).save(path)
+    return path

@@ -1,0 +1,191 @@
+// Captures camera frames, sends them to the server, and draws what comes back. FINGERS and model come from live.py.
+const MAX_IN_FLIGHT = 2;
+const FRAME_SIDE = 480;
+const CAMERA_ADVICE = {
+  NotAllowedError: "The camera was refused. Allow it from the icon in the address bar and start again, or use the Clips tab.",
+  NotFoundError: "No camera was found. Connect one, or use the Clips tab.",
+  NotReadableError: "The camera is in use by another program. Close that program and start again.",
+};
+
+const find = (selector) => element.querySelector(selector);
+const root = find(".slr-live"), video = find("video"), overlay = find("canvas"), transcript = find(".slr-transcript");
+const grab = document.createElement("canvas");
+const grabContext = grab.getContext("2d", { willReadFrequently: true });
+let socket = null, inFlight = 0, frameRequest = 0, handSeen = 0, timings = [], speedShown = 0;
+let earlier = "", current = ""; // text from closed connections, and from this one
+
+function write(node, text) {
+  if (node.textContent !== text) node.textContent = text;
+}
+
+function showText() {
+  const text = [earlier, current].filter(Boolean).join(" ");
+  if (transcript.textContent === text) return;
+  transcript.textContent = text;
+  transcript.scrollTop = transcript.scrollHeight;
+}
+
+async function start() {
+  if (root.dataset.state !== "off") return;
+  if (!navigator.mediaDevices) return stop("Browsers allow the camera only over HTTPS or on localhost. Try the Clips tab.");
+  root.dataset.state = "starting";
+  write(find(".slr-cover-text"), "Waiting for the camera…");
+  try {
+    video.srcObject = await navigator.mediaDevices.getUserMedia({
+      video: { facingMode: "user", width: { ideal: 640 }, height: { ideal: 480 }, frameRate: { ideal: 30 } },
+    });
+    await video.play();
+  } catch (error) {
+    return stop(CAMERA_ADVICE[error.name] ?? `The camera did not start (${error.message}). Try the Clips tab.`);
+  }
+  video.srcObject.getVideoTracks()[0].onended = () => stop("The camera was disconnected.");
+  root.dataset.state = "on";
+  connect();
+  frameRequest = video.requestVideoFrameCallback(capture);
+}
+
+function stop(message) {
+  disconnect();
+  video.cancelVideoFrameCallback(frameRequest);
+  video.srcObject?.getTracks().forEach((track) => track.stop());
+  video.srcObject = null;
+  root.dataset.state = "off";
+  write(find(".slr-cover-text"), message);
+  showGuesses({ guesses: [], holding: "", progress: 0 });
+}
+
+function connect() {
+  const address = new URL("live", location.origin + location.pathname.replace(/\/?$/, "/"));
+  address.protocol = location.protocol.replace("http", "ws");
+  address.searchParams.set("model", model);
+  socket = new WebSocket(address);
+  socket.onmessage = (event) => receive(JSON.parse(event.data));
+  socket.onclose = () => stop("The connection to the server was lost. Start again to reconnect.");
+  inFlight = 0;
+  handSeen = performance.now();
+}
+
+function disconnect() {
+  if (!socket) return;
+  socket.onmessage = socket.onclose = null;
+  socket.close();
+  socket = null;
+  earlier = transcript.textContent;
+  current = "";
+}
+
+function capture(now, frame) {
+  frameRequest = video.requestVideoFrameCallback(capture);
+  // Frames that come while the server is busy are dropped, so lag cannot build up.
+  if (socket?.readyState !== WebSocket.OPEN || inFlight >= MAX_IN_FLIGHT) return;
+  const scale = Math.min(1, FRAME_SIDE / Math.max(video.videoWidth, video.videoHeight) * (video.videoWidth > 1.5 * video.videoHeight ? 4 / 3 : 1));
+  resize(grab, Math.round(video.videoWidth * scale), Math.round(video.videoHeight * scale));
+  grabContext.drawImage(video, 0, 0, grab.width, grab.height);
+  // toBlob would wait for the page to be idle.
+  const jpeg = atob(grab.toDataURL("image/jpeg", 0.8).split(",")[1]);
+  const message = new Uint8Array(8 + jpeg.length);
+  new DataView(message.buffer).setFloat64(0, (frame.captureTime ?? frame.presentationTime) / 1000, true);
+  for (let at = 0; at < jpeg.length; at++) message[8 + at] = jpeg.charCodeAt(at);
+  socket.send(message);
+  inFlight++;
+}
+
+function resize(canvas, width, height) {
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+}
+
+function receive(result) {
+  if (result.error) return stop(result.error);
+  current = result.text;
+  showText();
+  if (result.time === undefined) return; // the answer to a command
+  inFlight--;
+  drawHands(result.hands);
+  showGuesses(result);
+  const now = performance.now(), latency = now - result.time * 1000;
+  if (result.hands.length) handSeen = now;
+  const noHand = now - handSeen > 1500 ? "No hand seen. Raise it into view, with light in front of you." : "";
+  write(find(".slr-hint"), result.status === "not sure" && now - handSeen < 2500 ? "Not sure about that sign. Try it again." : noHand);
+  showSpeed(now, latency);
+  root.dispatchEvent(new CustomEvent("slr-result", { bubbles: true, detail: { now, latency } }));
+}
+
+function drawHands(hands) {
+  resize(overlay, video.videoWidth, video.videoHeight);
+  const pen = overlay.getContext("2d"), unit = Math.min(overlay.width, overlay.height) / 160;
+  pen.clearRect(0, 0, overlay.width, overlay.height);
+  Object.assign(pen, { lineWidth: unit, lineJoin: "round", lineCap: "round", textAlign: "center", font: `700 ${11 * unit}px system-ui` });
+  for (const hand of hands) {
+    const points = hand.points.map(([x, y]) => [(1 - x) * overlay.width, y * overlay.height]); // the preview is a mirror
+    pen.strokeStyle = hand.signing ? "#2dd4bf" : "#cbd5e1";
+    pen.beginPath();
+    for (const finger of FINGERS) finger.forEach((joint, at) => pen[at ? "lineTo" : "moveTo"](...points[joint]));
+    pen.stroke();
+    pen.fillStyle = "#fff";
+    pen.beginPath();
+    for (const [x, y] of points) { pen.moveTo(x, y); pen.arc(x, y, unit, 0, 7); }
+    pen.fill();
+    const place = [points[9][0], Math.max(12 * unit, Math.min(...points.map((point) => point[1])) - 5 * unit)];
+    pen.strokeStyle = "#0f172a";
+    pen.strokeText(hand.label, ...place);
+    pen.fillText(hand.label, ...place);
+  }
+}
+
+function showGuesses({ guesses, holding, progress, status }) {
+  element.querySelectorAll(".slr-guesses li").forEach((row, at) => {
+    const [label, chance] = guesses[at] ?? ["", 0];
+    write(row.children[0], label);
+    row.children[1].style.setProperty("--share", chance.toFixed(2));
+    write(row.children[2], label && `${Math.round(chance * 100)}%`);
+  });
+  const ring = find(".slr-ring");
+  ring.style.setProperty("--share", progress);
+  ring.classList.toggle("slr-typed", progress >= 1);
+  ring.classList.toggle("slr-long", holding.length > 2);
+  write(ring.firstElementChild, holding || (status === "signing" ? "…" : ""));
+}
+
+function showSpeed(now, latency) {
+  timings = [...timings.filter((timing) => now - timing.now < 2000), { now, latency }];
+  if (now - speedShown < 500 || timings.length < 2) return;
+  speedShown = now;
+  const sorted = timings.map((timing) => timing.latency).sort((a, b) => a - b);
+  const rate = ((timings.length - 1) * 1000) / (now - timings[0].now);
+  write(find(".slr-speed"), `${Math.round(sorted[sorted.length >> 1])} ms · ${Math.round(rate)} results/s`);
+}
+
+const actions = {
+  start,
+  stop: () => stop("The camera is off."),
+  backspace() {
+    if (current) return socket.send("backspace");
+    earlier = [...earlier].slice(0, -1).join("").trimEnd();
+    showText();
+  },
+  clear() {
+    earlier = current = "";
+    if (socket?.readyState === WebSocket.OPEN) socket.send("clear");
+    showText();
+  },
+  async copy(button) {
+    try {
+      await navigator.clipboard.writeText(transcript.textContent);
+      button.textContent = "Copied";
+    } catch {
+      getSelection().selectAllChildren(transcript);
+      button.textContent = "Press Ctrl-C";
+    }
+    setTimeout(() => (button.textContent = "Copy"), 1500);
+  },
+};
+
+element.addEventListener("click", ({ target }) => actions[target.dataset.action]?.(target));
+window.addEventListener("slr-model", ({ detail }) => {
+  model = detail;
+  if (!socket) return;
+  disconnect();
+  connect();
+});
+// On another tab, the camera should not stay on unseen.
+new ResizeObserver(() => root.offsetParent === null && root.dataset.state === "on" && actions.stop()).observe(root);
