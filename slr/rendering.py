@@ -16,7 +16,7 @@ _LIGHT = np.array([-0.3, -0.45, -0.84])
 _RADII = np.array([0.24, 0.2, 0.155, 0.125, 0.1, *[0.135, 0.112, 0.1, 0.085] * 3, 0.125, 0.098, 0.088, 0.076])
 _PALM_WEB = [(1, 5), (2, 5), (5, 9), (9, 13), (13, 17), (1, 9)]
 # Where the wrist goes while J and Z are drawn, in palms, and how far the hand has turned.
-STROKES = {
+STROKES: dict[str, tuple[str, list[tuple[float, float, float]]]] = {
     "J": ("I", [(0, 0, 0), (0, 0.35, 0.1), (0, 0.55, 0.5), (0.1, 0.5, 1.0), (0.3, 0.35, 1.3)]),
     "Z": ("D", [(0.6, -0.3, 0), (-0.6, -0.3, 0), (0.6, 0.5, 0), (-0.6, 0.5, 0)]),
 }
@@ -71,17 +71,18 @@ def draw_scene(hands: Sequence[np.ndarray], width: int = 640, height: int = 480)
     return picture
 
 
-def spell(text: str, poses: Poses, rate: float = 30, hold: float = 0.8) -> Iterator[Frame]:
-    """A rendered hand that spells `text`: it slides for a double letter, draws J and Z, and drops for a space."""
+def perform(text: str, poses: Poses, rate: float, hold: float) -> Iterator[tuple[float, np.ndarray]]:
+    """Times and joints of a hand that spells: it slides for a double letter, draws J and Z, and drops for a space."""
     keys: list[tuple[float, np.ndarray]] = []
-    time = 0.0
+    time = slide = 0.0
     for previous, letter in itertools.pairwise(" " + text):
         if letter == " ":
             down = keys[-1][1] + (0, 5, 0)
             keys += [(time, down), (time + 1.4, down)]
             time += 1.7
             continue
-        shape, path = STROKES.get(letter, (letter, [(0.9 * (letter == previous), 0, 0)]))
+        slide = 0.9 - slide if letter == previous else 0
+        shape, path = STROKES.get(letter, (letter, [(slide, 0, 0)]))
         steps = [np.array(poses[shape]) @ _roll(turn) + (x, y, 0) for x, y, turn in path]
         lead = hold / 2
         keys.append((time, steps[0]))
@@ -89,13 +90,18 @@ def spell(text: str, poses: Poses, rate: float = 30, hold: float = 0.8) -> Itera
         time = keys[-1][0] + lead
         keys.append((time, steps[-1]))
         time += 0.3
-    drawn, pixels = None, np.empty(0)
-    for moment in np.arange(0, keys[-1][0], 1 / rate):
+    for moment in np.arange(0, keys[-1][0] - 1e-6, 1 / rate).tolist():
         (t0, before), (t1, after) = next(pair for pair in itertools.pairwise(keys) if moment < pair[1][0])
-        hand = before + (after - before) * (moment - t0) / (t1 - t0)
+        yield moment, before + (after - before) * (moment - t0) / (t1 - t0)
+
+
+def spell(text: str, poses: Poses, rate: float = 30, hold: float = 0.8) -> Iterator[Frame]:
+    """Frames of a rendered hand that spells `text`."""
+    drawn, pixels = None, np.empty(0)
+    for time, hand in perform(text, poses, rate, hold):
         if drawn is None or not np.array_equal(hand, drawn):
             drawn, pixels = hand, draw_scene([hand])
-        yield Frame(pixels, float(moment))
+        yield Frame(pixels, time)
 
 
 def _roll(angle: float) -> np.ndarray:

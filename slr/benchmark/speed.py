@@ -30,7 +30,8 @@ began = time.perf_counter()
 subprocess.run(sys.argv[1:], check=True, capture_output=True)
 used = resource.getrusage(resource.RUSAGE_CHILDREN)
 megabytes = used.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
-print(json.dumps({"seconds": time.perf_counter() - began, "cpu_seconds": used.ru_utime + used.ru_stime, "megabytes": megabytes}))
+seconds = time.perf_counter() - began
+print(json.dumps({"seconds": seconds, "cpu_seconds": used.ru_utime + used.ru_stime, "megabytes": megabytes}))
 """
 
 

@@ -11,6 +11,7 @@ from tqdm import tqdm
 from slr import Recognizer
 from slr.data.samples import Sample
 from slr.data.tracks import track
+from slr.data.variants import CLIP_RATE
 from slr.errors import DataError
 from slr.media.clips import Clip
 from slr.recognition.motion import raised_hands
@@ -44,18 +45,20 @@ def character_errors(recognizer: Recognizer, samples: Sequence[Sample]) -> dict[
 def strays(recognizer: Recognizer, samples: Sequence[Sample]) -> dict[str, Any]:
     """Signs typed a minute by real hands at rest.
 
-    Takes the clips that open with hands in view but lowered, and plays those frames back and forth.
+    Takes the clips that open or close with hands in view but lowered, and plays those frames back and forth.
     """
     resting = [
-        sample
+        (sample, end)
         for sample, scenes in zip(samples, track(samples), strict=True)
-        if all(scene.hands and not raised_hands(scene) for scene in scenes[:_REST_FRAMES])
+        for end in (slice(_REST_FRAMES), slice(-_REST_FRAMES, None))
+        if all(scene.hands and not raised_hands(scene) for scene in scenes[end])
     ]
     if not resting:
         raise DataError("none of these clips opens with a face and resting hands in view")
 
-    def typed(sample: Sample) -> list[str]:
-        frames = [frame.pixels for frame in itertools.islice(Clip(sample.path).frames(), _REST_FRAMES)]
+    def typed(rest: tuple[Sample, slice]) -> list[str]:
+        sample, end = rest
+        frames = [frame.pixels for frame in Clip(sample.path).frames(CLIP_RATE)][end]
         stream = recognizer.stream()
         for at, pixels in zip(range(_REST_SECONDS * _REST_RATE), itertools.cycle(frames + frames[::-1]), strict=False):
             stream.push(pixels, at / _REST_RATE)

@@ -30,7 +30,7 @@ _ANY_FRAME = np.empty((1, 1, 3), np.uint8)  # words are read from points alone
 
 def read_scenes(words: Classifier, scenes: Sequence[Scene]) -> tuple[list[Sign], list[float]]:
     """The signs in tracked scenes, and how long after its end each one appeared."""
-    transcript, appeared = Transcript(), {}
+    transcript, appeared = Transcript(), dict[tuple[int, str], float]()
     reader = WordReader(words, transcript)
     # A clip's end is followed by an empty picture, as when the hands have left.
     after = [Scene(scenes[-1].time + step / 25) for step in range(1, 15)]

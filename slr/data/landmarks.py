@@ -6,11 +6,13 @@ from slr.tracking import Face, Hand, Scene
 
 RATE = 25
 _FRAME = np.array([1920, 1080], np.float32)
+_POSE_EAR_SPAN = 0.91  # of the face detector's, on the same frames; a test compares the two
 _EYES, _EARS, _MOUTH, _WRISTS = [2, 5], [7, 8], [9, 10], [15, 16]
 
 
 def face_from_pose(pose: np.ndarray) -> Face:
-    return Face.from_features(pose[_EYES], pose[_MOUTH].mean(axis=0), pose[_EARS])
+    face = Face.from_features(pose[_EYES], pose[_MOUTH].mean(axis=0), pose[_EARS])
+    return Face(face.centre, face.width / _POSE_EAR_SPAN)
 
 
 def to_scenes(landmarks: np.ndarray) -> list[Scene]:

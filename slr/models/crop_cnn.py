@@ -1,5 +1,8 @@
 """The convolutional trunk of a pretrained timm model, on a crop of the hand."""
 
+import logging
+from typing import Any
+
 import timm
 from torch import Tensor, nn
 
@@ -12,7 +15,8 @@ class CropCnn(nn.Module):
     ) -> None:
         """The first `frozen` stages keep their pretrained weights, which saves most of a step's time."""
         super().__init__()
-        self.trunk = timm.create_model(backbone, pretrained=pretrained, features_only=True, out_indices=[-1])
+        logging.getLogger("timm").setLevel(logging.ERROR)  # it warns that the classifier's weights go unused
+        self.trunk: Any = timm.create_model(backbone, pretrained=pretrained, features_only=True, out_indices=[-1])
         self.head = nn.Sequential(nn.Dropout(0.2), nn.Linear(self.trunk.feature_info.channels()[-1], outputs))
         self._frozen = [self.trunk.conv_stem, self.trunk.bn1, *self.trunk.blocks[:frozen]] if frozen else []
         for stage in self._frozen:

@@ -12,7 +12,7 @@ from slr.tracking import Face, Hand, Scene
 from slr.tracking.types import PALM
 
 PRESENT, HAS_FACE = 3, 4  # channels after x, y and z
-PALMS_A_FACE = 1.3
+PALMS_A_FACE = 1.45
 _REST_LINE = 3.3  # face widths below the face
 _BRIDGE = 0.3  # seconds: a hand missed for less is filled in
 
@@ -26,9 +26,10 @@ def raised_hands(scene: Scene) -> list[Hand]:
 
 
 def trim(scenes: Sequence[Scene]) -> Sequence[Scene]:
-    """From the first raised hand to the last; failing that, from the first hand to the last."""
-    active = [at for at, scene in enumerate(scenes) if raised_hands(scene)]
-    active = active or [at for at, scene in enumerate(scenes) if scene.hands]
+    """From the first raised hand to the last, without the lowered ones, which most webcams would not see."""
+    raised = [Scene(scene.time, tuple(raised_hands(scene)), scene.face) for scene in scenes]
+    scenes = raised if any(scene.hands for scene in raised) else scenes
+    active = [at for at, scene in enumerate(scenes) if scene.hands]
     return scenes[active[0] : active[-1] + 1] if active else []
 
 

@@ -90,7 +90,7 @@ class Recognizer:
         found = [(pair[0], self.shapes.read_shape(pixels, pair)) for pair in find_hands(pixels)]
         if not found:
             return Prediction(source, message=NO_HAND)
-        signer, chances = max(found, key=lambda each: prominence(*each, [hand for hand, _ in found]))
+        signer, chances = max(found, key=lambda each: prominence(each[0], each[1], [hand for hand, _ in found]))
         sign = Sign.best_of(top_guesses(self.shapes.labels, chances))
         hands = tuple(
             SeenHand.of(

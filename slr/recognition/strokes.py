@@ -9,7 +9,7 @@ from slr.recognition.trail import Moment
 from slr.tracking.types import INDEX_TIP, PINKY_TIP, WRIST
 
 LONGEST = 3.5  # seconds
-STARTS_AS = {"J": "IY", "Z": "DGXLPQ"}  # what the hand reads as while it waits to draw
+STARTS_AS = {"J": "IY", "Z": "DGX"}  # what the hand reads as while it waits to draw
 _TIPS = [INDEX_TIP, 12, 16, PINKY_TIP]
 _TURN = 0.3  # palms back the other way before a Z's stroke counts as ended
 

@@ -76,11 +76,12 @@ class WordReader:
 
     def _extend(self) -> _Reading:
         """Adds the best reading that ends now: an earlier one, followed by one sign or by none."""
-        now, previous = (trim(self._scenes) or self._scenes)[-1].time, self._readings[-1]
+        phrase = trim(self._scenes)
+        now, previous = (phrase or self._scenes)[-1].time, self._readings[-1]
         best = replace(previous, time=now, score=previous.score - _IDLE_COST * (now - previous.time))
         self._readings = [reading for reading in self._readings if now - reading.time <= LONGEST]
         for earlier in self._readings[:1] + self._readings[1:][-_STARTS_TRIED:]:
-            scenes = trim([scene for scene in self._scenes if scene.time >= earlier.time])
+            scenes = trim([scene for scene in phrase if scene.time >= earlier.time])
             if not scenes or scenes[-1].time - scenes[0].time < SHORTEST:
                 continue
             guesses = top_guesses(self._classifier.labels, self._classifier.read_motion(scenes))

@@ -21,4 +21,4 @@ class Snapshot:
         now = pixels[self._window]
         if time >= self._expires or now.shape != self._copy.shape:
             return False
-        return np.count_nonzero(np.abs(now - self._copy) > _NOISE) < self._tolerance * now.size
+        return int(np.count_nonzero(np.abs(now - self._copy) > _NOISE)) < self._tolerance * now.size

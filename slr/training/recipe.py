@@ -23,29 +23,29 @@ class Data(Strict):
     labels: dict[str, str] | None = None  # keeps only these, renamed; "" is "no sign"
     skip_labels: list[str] = []
     skip_sources: list[str] = []
-    per_label: int | None = Field(None, gt=0)  # at most this many of a label, evenly spaced
+    per_label: int | None = Field(default=None, gt=0)  # at most this many of a label, evenly spaced
 
 
 class Augmentation(Strict):
     """Standard deviations: radians for angles, shares for the rest."""
 
-    roll: float = Field(0.25, ge=0)
-    turn: float = Field(0.2, ge=0)
-    stretch: float = Field(0.15, ge=0)
-    bend: float = Field(0.04, ge=0)
-    bone_length: float = Field(0.05, ge=0)
+    roll: float = Field(default=0.25, ge=0)
+    turn: float = Field(default=0.2, ge=0)
+    stretch: float = Field(default=0.15, ge=0)
+    bend: float = Field(default=0.04, ge=0)
+    bone_length: float = Field(default=0.05, ge=0)
 
 
 class Network(Strict):
     architecture: str
     settings: dict[str, Any] = {}
-    size: int = Field(0, ge=0, le=1024)
+    size: int = Field(default=0, ge=0, le=1024)
     steps: int = Field(gt=0)
-    batch: int = Field(128, gt=1)
-    learning_rate: float = Field(2e-3, gt=0)
-    weight_decay: float = Field(0.05, ge=0)
-    label_smoothing: float = Field(0.1, ge=0, lt=1)
-    posed: float = Field(0, ge=0, lt=1)  # share of each batch of joints that is posed ASL hands
+    batch: int = Field(default=128, gt=1)
+    learning_rate: float = Field(default=2e-3, gt=0)
+    weight_decay: float = Field(default=0.05, ge=0)
+    label_smoothing: float = Field(default=0.1, ge=0, lt=1)
+    posed: float = Field(default=0, ge=0, lt=1)  # share of each batch of joints that is posed ASL hands
     augmentation: Augmentation = Augmentation()
 
     @model_validator(mode="after")
@@ -69,7 +69,9 @@ class Recipe(Strict):
     data: list[Data] = Field(min_length=1)
     networks: list[Network] = Field(min_length=1)
     strokes: bool = False
-    tight_crops: float = Field(0, ge=0, le=1)  # share of photos that are also tracked cropped and stretched square
+    tight_crops: float = Field(
+        default=0, ge=0, le=1
+    )  # share of photos that are also tracked cropped and stretched square
     rest_when_hanging: list[str] = []  # labels that become "no sign" when turned to point down or lie level
     when_upright: dict[str, str] = {}  # what a label becomes when turned so that its index finger points up
     posed_no_sign: list[str] = []  # hand shapes that are posed as examples of "no sign"

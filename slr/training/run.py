@@ -5,6 +5,7 @@ import json
 import shutil
 import sys
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +24,11 @@ from slr.training.recipe import Network, Recipe
 from slr.training.trainer import calibrate, fit
 
 _AUGMENTING = {"rest_when_hanging", "when_upright", "posed_no_sign"}
-_FEEDS = {"points": PointsFeed, "crop": CropFeed, "motion": MotionFeed}
+_FEEDS: dict[str, Callable[[Examples, Recipe, Network], Feed]] = {
+    "points": PointsFeed,
+    "crop": CropFeed,
+    "motion": MotionFeed,
+}
 
 
 def train(recipe: Recipe, data: Path, out: Path) -> float:
@@ -42,7 +47,7 @@ def train(recipe: Recipe, data: Path, out: Path) -> float:
     for number, network in enumerate(recipe.networks):
         architecture = ARCHITECTURES[network.architecture]
         torch.manual_seed(recipe.seed + number)
-        feed: Feed = _FEEDS[architecture.input](examples, recipe, network)
+        feed = _FEEDS[architecture.input](examples, recipe, network)
         model = architecture.build(len(examples.labels) + 1, **network.settings)
         trained = fit(model, feed, network, work / f"{number}-{_fingerprint(recipe, network, examples)}.pt")
         file = f"{number + 1}-{network.architecture}.onnx"

@@ -29,16 +29,10 @@ class Trained:
 def fit(model: nn.Module, feed: Feed, network: Network, state_file: Path) -> Trained:
     """Trains, and returns the weights that had the lowest val loss."""
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    model.to(device)
+    model.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     weights = [weight for weight in model.parameters() if weight.requires_grad]
-    optimizer = torch.optim.AdamW(
-        [
-            {"params": [w for w in weights if w.ndim > 1]},
-            {"params": [w for w in weights if w.ndim <= 1], "weight_decay": 0},
-        ],
-        weight_decay=network.weight_decay,
-        fused=True,
-    )
+    optimizer = torch.optim.AdamW([w for w in weights if w.ndim > 1], weight_decay=network.weight_decay, fused=True)
+    optimizer.add_param_group({"params": [w for w in weights if w.ndim <= 1], "weight_decay": 0})
     state: dict[str, Any] = {"step": 0, "curve": [], "seconds": 0.0}
     if state_file.exists():
         state = torch.load(state_file, map_location="cpu", weights_only=True)

@@ -15,10 +15,11 @@ def summary(prediction: Prediction, duration: float = 0) -> str:
         return problem(f"{prediction.source}: {prediction.message}.")
     bars = "".join(
         f'<span style="left:{sign.start / duration:.2%};width:{(sign.end - sign.start) / duration:.2%};'
-        f'--share:{sign.confidence:.2f}" title="{escape(sign.label)}, {sign.confidence:.0%}">{escape(sign.label)}</span>'
+        f'--share:{sign.confidence:.2f}" title="{escape(sign.label)}">{escape(sign.label)}</span>'
         for sign in (prediction.signs if duration else ())
     )
-    track = f'<div class="slr-track" aria-hidden="true">{bars}</div><p class="slr-axis"><i>0 s</i><i>{duration:.1f} s</i></p>'
+    track = f'<div class="slr-track" aria-hidden="true">{bars}</div>'
+    track += f'<p class="slr-axis"><i>0 s</i><i>{duration:.1f} s</i></p>'
     return f"""<section class="slr-card"><h2>{escape(prediction.source)}</h2>
         <p class="slr-text" role="status">{escape(prediction.text)}</p>{track if duration else ""}
         <div class="slr-signs" tabindex="0"><table><thead><tr><th>Sign</th>{"<th>Time</th>" if duration else ""}

@@ -1,0 +1,100 @@
+import importlib
+import os
+import shutil
+import zipfile
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+from PIL import Image
+
+import slr
+from slr.cli import main
+from slr.media.writing import write_clip
+from slr.rendering import spell
+from tests.hands import POSES, photo_of
+
+ROOT = Path(__file__).parent.parent
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("quick")
+
+
+def require(available, what):
+    """Skips on a machine that lacks something. CI must have everything."""
+    if not available:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SLR_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def dataset(tmp_path_factory):
+    """A public data set by name, from the archives in the folder that SLR_DATA names."""
+    archives, unpacked = Path(os.environ.get("SLR_DATA", ROOT / "data")), tmp_path_factory.mktemp("data")
+
+    def find(name):
+        if (archives / name).exists():
+            return archives / name
+        require((archives / f"{name}.zip").exists(), f"{name} in SLR_DATA")
+        if not (unpacked / name).exists():
+            with zipfile.ZipFile(archives / f"{name}.zip") as archive:
+                archive.extractall(unpacked)
+        return unpacked / name
+
+    return find
+
+
+@pytest.fixture(scope="session")
+def needs_chromium():
+    require(os.environ.get("SLR_CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome"), "Chromium")
+
+
+@pytest.fixture(scope="session")
+def needs_opencv():
+    try:
+        importlib.import_module("cv2")
+    except ImportError:
+        require(False, "libGL, for OpenCV")
+
+
+@pytest.fixture(scope="session")
+def letters():
+    return slr.load("letters")
+
+
+@pytest.fixture(scope="session")
+def photo(tmp_path_factory):
+    """A rendered L."""
+    path = tmp_path_factory.mktemp("media") / "l.png"
+    Image.fromarray(photo_of("L")).save(path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def cab_frames():
+    return list(spell("CAB", POSES, rate=15))
+
+
+@pytest.fixture(scope="session")
+def clip(tmp_path_factory, cab_frames):
+    """A rendered hand spelling CAB."""
+    path = tmp_path_factory.mktemp("media") / "cab.mp4"
+    write_clip(cab_frames, path)
+    return path
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs `slr ...`, and gives (status, standard output, standard error)."""
+
+    def run(*arguments):
+        status = main([str(argument) for argument in arguments])
+        return status, *capsys.readouterr()
+
+    return run

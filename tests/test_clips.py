@@ -1,0 +1,113 @@
+import tracemalloc
+import wave
+from fractions import Fraction
+
+import av
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import slr
+from slr.media.clips import Clip, Frame, Pacer
+from slr.media.writing import write_clip
+
+
+def encode(frames, path, codec="libx264", pixels="yuv420p", turns=0, start=0, options=None):
+    with av.open(str(path), "w", options=options) as container:
+        quick = {
+            "libx265": {"preset": "ultrafast", "x265-params": "log-level=none"},
+            "libvpx": {"deadline": "realtime"},
+        }
+        stream = container.add_stream(codec, rate=15, options=quick.get(codec, {}))
+        stream.height, stream.width = np.rot90(frames[0].pixels, turns).shape[:2]
+        stream.pix_fmt, stream.codec_context.time_base = pixels, Fraction(1, 1000)
+        if turns:
+            stream.set_display_rotation(-90 * turns)
+        for frame in frames:
+            picture = av.VideoFrame.from_ndarray(np.ascontiguousarray(np.rot90(frame.pixels, turns)), format="rgb24")
+            picture.pts, picture.time_base = round((start + frame.time) * 1000), Fraction(1, 1000)
+            container.mux(stream.encode(picture))
+        container.mux(stream.encode())
+
+
+SAVED_AS = {
+    "portrait.mov": lambda frames, path: encode(frames, path, turns=1),
+    "upside-down.mp4": lambda frames, path: encode(frames, path, turns=2),
+    "10-bit-hevc.mp4": lambda frames, path: encode(frames, path, "libx265", "yuv420p10le"),
+    "variable-rate.mkv": lambda frames, path: encode([f for at, f in enumerate(frames) if at < 20 or at % 3], path),
+    "late-start.ts": lambda frames, path: encode(frames, path, start=100),
+    "no-duration.webm": lambda frames, path: encode(frames, path, "libvpx", options={"live": "1"}),
+}
+
+
+@pytest.mark.parametrize("name", SAVED_AS)
+def test_a_clip_reads_the_same_however_it_was_saved(letters, clip, cab_frames, tmp_path, name):
+    SAVED_AS[name](cab_frames, tmp_path / name)
+    assert (Clip(tmp_path / name).duration is None) == name.startswith("no-duration")
+    assert np.abs(next(Clip(tmp_path / name).frames()).pixels - cab_frames[0].pixels.astype(int)).mean() < 5
+    clean, saved = letters.predict(clip), letters.predict(tmp_path / name)
+    assert saved.text == clean.text == "CAB"
+    assert [sign.start for sign in saved.signs] == pytest.approx([sign.start for sign in clean.signs], abs=0.2)
+
+
+def sound(path):
+    with wave.open(str(path), "wb") as file:
+        file.setparams((1, 2, 8000, 0, "NONE", ""))
+        file.writeframes(bytes(16000))
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda path: None, "no such file"),
+        (lambda path: path.touch(), "empty"),
+        (lambda path: path.write_text("shopping list\n" * 200), "not a photo or clip"),
+        (sound, "sound but no picture"),
+    ],
+)
+def test_an_unreadable_file_is_named_with_the_cause(letters, tmp_path, make, cause):
+    make(tmp_path / "mine.mp4")
+    with pytest.raises(slr.SlrError, match=rf"mine\.mp4: .*{cause}"):
+        letters.predict(tmp_path / "mine.mp4")
+
+
+@pytest.mark.parametrize(("name", "options"), [("a.mp4", {"movflags": "+faststart"}), ("b.mp4", None), ("c.mkv", None)])
+def test_a_truncated_clip_is_an_error_not_a_shorter_word(letters, cab_frames, tmp_path, name, options):
+    path = tmp_path / name
+    encode(cab_frames, path, options=options)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    with pytest.raises(slr.SlrError, match=rf"{name}: .*cut short"):
+        letters.predict(path)
+
+
+def test_a_playlist_is_not_followed(letters, clip, tmp_path):
+    (tmp_path / "cab.mp4").write_bytes(clip.read_bytes())
+    (tmp_path / "list.mp4").write_text("ffconcat version 1.0\nfile cab.mp4\n")
+    with pytest.raises(slr.SlrError, match="not a photo or clip"):
+        letters.predict(tmp_path / "list.mp4")
+
+
+def test_clips_without_text_say_why(letters, cab_frames, tmp_path):
+    write_clip(cab_frames[:2], tmp_path / "blink.mp4")
+    write_clip([Frame(np.zeros((99, 99, 3), np.uint8), at / 10) for at in range(10)], tmp_path / "dark.mp4")
+    assert "too short" in letters.predict(tmp_path / "blink.mp4").message
+    assert letters.predict(tmp_path / "dark.mp4").message == "no hand found"
+
+
+def test_memory_stays_flat_as_clips_grow(letters, cab_frames, tmp_path):
+    peaks = []
+    for repeats in (2, 6):
+        write_clip([Frame(f.pixels, at / 15) for at, f in enumerate(cab_frames * repeats)], tmp_path / "long.mp4")
+        tracemalloc.start()
+        assert letters.predict(tmp_path / "long.mp4").text == "CAB" * repeats
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[1] < peaks[0] + 2e6
+
+
+@given(st.sampled_from([10, 23.976, 25, 29.97, 30, 60, 240]), st.sampled_from([10, 15, 30]))
+def test_thinning_keeps_the_lower_of_the_two_rates(source, wanted):
+    pacer = Pacer(wanted)
+    kept = sum(pacer.is_due(round(at / source, 3)) for at in range(int(source * 10)))
+    assert kept == pytest.approx(min(source, wanted) * 10, abs=2)

@@ -1,0 +1,83 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from slr import SlrError
+from slr.data.datasets import read_dataset
+from slr.data.tracks import cache_folder, track_files
+
+CLEAN = "file_name,label,signer,split\nx/1.jpg,ice cream,ana,train\nx/2.jpg,NA,bo,val\n"
+
+
+def make(root, *names):
+    for name in names:
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).touch()
+    return root
+
+
+def table(root, text, name="metadata.csv"):
+    (make(root, "x/1.jpg", "x/2.jpg") / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+    return [(s.path.relative_to(root).as_posix(), s.label, s.signer, s.split) for s in read_dataset(root)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        CLEAN.replace(",", ";"),
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", " , "),
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        "My signs, spring\n\n" + CLEAN.replace("\n", "\n,,,\n\n"),
+        CLEAN.replace("file_name,label", "File Name,LABEL").replace("val\n", "Validation\n").replace("/", "\\"),
+    ],
+)
+def test_metadata_as_people_save_it(tmp_path, text):
+    expected = [("x/1.jpg", "ice cream", "ana", "train"), ("x/2.jpg", "NA", "bo", "val")]
+    assert table(tmp_path, text, "Metadata.CSV") == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (CLEAN.replace("label", "class"), "no header row"),
+        (CLEAN.replace("x/2", "x/3"), "line 3: there is no file x/3.jpg"),
+        (CLEAN.replace("NA", ""), "line 3: label is empty"),
+        (CLEAN.replace("val\n", "holdout\n"), "line 3: the split is 'holdout'"),
+        (CLEAN.replace("NA", "Ice Cream"), "differ only in case"),
+        (CLEAN.encode("utf-16"), "not UTF-8"),
+    ],
+)
+def test_unclear_metadata_names_the_cause(tmp_path, text, cause):
+    with pytest.raises(SlrError, match=cause):
+        table(tmp_path, text)
+
+
+def test_folders_may_name_their_splits(tmp_path):
+    samples = read_dataset(make(tmp_path, "Train/a/1.jpg", "Train/b/1.JPG", "valid/a/2.mp4", "Train/a/.DS_Store"))
+    assert [(s.label, s.split) for s in samples] == [("a", "train"), ("b", "train"), ("a", "val")]
+
+
+@given(counts=st.lists(st.lists(st.integers(1, 3), min_size=2, max_size=2), min_size=2, max_size=5))
+def test_no_signer_is_on_both_sides_of_the_split(tmp_path_factory, counts):
+    files = [
+        f"{label}/s{who}/{n}.jpg" for who, own in enumerate(counts) for label, k in enumerate(own) for n in range(k)
+    ]
+    samples = read_dataset(make(tmp_path_factory.mktemp("set"), *files))
+    train, val = ({s.signer for s in samples if s.split == split} for split in ("train", "val"))
+    assert train and val and not train & val
+
+
+def test_tracks_are_cached_by_content_and_resume(photo, clip, tmp_path, monkeypatch):
+    monkeypatch.setenv("SLR_CACHE", str(tmp_path))
+    (first,) = track_files([photo])
+    (entry,) = cache_folder().iterdir()
+    written = entry.stat().st_mtime_ns
+    (tmp_path / "renamed.png").write_bytes(photo.read_bytes())
+    again, moving = track_files([tmp_path / "renamed.png", clip])
+    assert entry.stat().st_mtime_ns == written and len(list(cache_folder().iterdir())) == 2
+    assert (again[0].hands[0].points == first[0].hands[0].points).all()
+    assert len(moving) > 30 and all(scene.hands for scene in moving)
+    monkeypatch.setattr("slr.tracking.VERSION", -1)
+    assert not cache_folder().exists()

@@ -1,0 +1,130 @@
+"""Rendered hands through the real pipeline, then the speller's own logic on exact points."""
+
+import itertools
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import slr
+from slr.data.datasets import read_dataset
+from slr.media.clips import Frame
+from slr.recognition.speller import Speller
+from slr.recognition.transcript import Transcript
+from slr.rendering import perform, spell
+from slr.tracking import Hand
+from tests.hands import POSES, film, hand, read
+
+LABELS = sorted(POSES)
+
+
+@pytest.mark.parametrize(("text", "rate"), [("HELLO", 10), ("HELLO", 30), ("JAZZY CAB", 15)])
+def test_spelled_words(letters, text, rate):
+    assert read(letters, spell(text, POSES, rate)) == text
+
+
+def test_the_other_hand_spells_the_same(letters):
+    assert read(letters, [Frame(f.pixels[:, ::-1], f.time) for f in spell("JOLLYZ", POSES, 15)]) == "JOLLYZ"
+
+
+@pytest.mark.parametrize(
+    "hands_at",
+    [
+        lambda t: [hand("5")],
+        lambda t: [hand("B", 0, -2.2, math.pi)],
+        lambda t: [hand("B", 0.8 * math.sin(10 * t), 0, 0.4 * math.sin(10 * t))],
+        lambda t: [hand("A", 4 * t - 4)],
+    ],
+    ids=["open", "hanging", "waving", "passing"],
+)
+def test_a_hand_that_is_not_spelling_types_nothing(letters, hands_at):
+    assert read(letters, film(hands_at, 2)) == ""
+
+
+def test_it_follows_the_signing_hand_and_labels_both(letters):
+    stream = letters.stream()
+    for frame in film(lambda t: [hand("A", -1.7, 0.9), hand("LVW"[int(t)], 1.4, -0.3)], 3):
+        update = stream.push(frame.pixels, frame.time)
+    assert update.text == "LVW"
+    assert sorted((seen.label, seen.signing) for seen in update.hands) == [("A", False), ("W", True)]
+
+
+def test_the_hold_cue_fills_and_a_deleted_letter_stays_deleted(letters):
+    stream, frames = letters.stream(), film(lambda t: [hand("L")], 2)
+    updates = [stream.push(frame.pixels, frame.time) for frame in frames[:15]]
+    progress = [update.progress for update in updates]
+    assert progress == sorted(progress) and progress[0] < 0.5
+    assert all((update.progress == 1) == (update.text == "L") for update in updates) and stream.text == "L"
+    stream.backspace()
+    assert {stream.push(frame.pixels, frame.time).text for frame in frames[15:]} == {""}
+
+
+def test_time_may_be_left_out_but_may_not_go_back(letters, cab_frames):
+    stream = letters.stream()
+    assert stream.push(cab_frames[0].pixels).hands
+    with pytest.raises(slr.SlrError, match="never goes back"):
+        stream.push(cab_frames[0].pixels, -1)
+
+
+def test_real_spelling(letters, dataset):
+    samples = {s.label: s.path for s in read_dataset(dataset("asl-spelling")) if s.split == "val"}
+    words = ["BAD", "FADE", "XRAY", "J", "Z"]
+    assert [letters.predict(samples[word]).text for word in words] == words
+
+
+def spell_points(moments):
+    """Spells (time, points in palms) with a classifier that knows the poses and nothing else."""
+    transcript, poses = Transcript(), np.array([POSES[label] for label in LABELS])
+    speller = Speller(LABELS, transcript, read_strokes=True)
+    for time, points in moments:
+        if points[0, 1] > 3:
+            speller.update(time, None, None)
+        else:
+            nearest = np.abs(poses - (points - points[0])).sum((1, 2)).argmin()
+            speller.update(time, Hand(points * 100, 1.0), np.eye(len(LABELS) + 1)[nearest])
+    return transcript
+
+
+words = st.text("ABCFHJLOWZ", min_size=1, max_size=5)
+
+
+@given(st.lists(words, min_size=1, max_size=2).map(" ".join), st.integers(10, 60), st.floats(0.7, 2))
+def test_any_text_at_any_frame_rate_and_pace(text, rate, hold):
+    transcript = spell_points(perform(text, POSES, rate, hold))
+    assert transcript.text == text
+    assert all(a.start < a.end <= b.start for a, b in itertools.pairwise(transcript.signs))
+
+
+@given(st.sampled_from("IY"), st.floats(-1.5, 1.5), st.floats(0, 1.5), st.floats(0.3, 1.5))
+def test_moving_a_pinky_in_a_straight_line_is_no_j(label, right, down, seconds):
+    times = np.arange(0, 3, 1 / 30)
+    shares = np.clip((times - 0.8) / seconds, 0, 1)
+    assert (
+        "J" not in spell_points((t, hand(label, right * s, down * s)) for t, s in zip(times, shares, strict=True)).text
+    )
+
+
+@given(st.floats(0.2, 1), st.floats(4, 14))
+def test_a_wagging_finger_is_no_z(reach, speed):
+    moments = [
+        (t, hand("D", reach * math.sin(speed * t), 0, 0.2 * math.sin(speed * t))) for t in np.arange(0, 3, 1 / 30)
+    ]
+    assert "Z" not in spell_points(moments).text
+
+
+@given(st.lists(st.sampled_from(["A", "B", "book", "ice cream", " ", "<"]), max_size=12))
+def test_backspace_takes_back_exactly_one_sign(keys):
+    transcript, history = Transcript(), []
+    for key in keys:
+        if key == " ":
+            transcript.end_word()
+        elif key == "<":
+            transcript.backspace()
+            assert transcript.text == (history.pop() if history else "")
+        else:
+            history.append(transcript.text)
+            transcript.add(slr.Sign(key, 0, 0, 1))
+    assert transcript.text.replace(" ", "") == "".join(sign.label for sign in transcript.signs).replace(" ", "")
+    assert transcript.text == " ".join(transcript.text.split())
