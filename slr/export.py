@@ -8,7 +8,7 @@ import numpy as np
 import onnx
 import torch
 from onnx import helper, numpy_helper
-from safetensors.torch import save_file
+from safetensors.torch import save
 from torch import Tensor, nn
 
 from slr.errors import CheckpointError
@@ -27,7 +27,7 @@ def export_network(model: nn.Module, examples: Tensor, path: Path) -> None:
     _halve(graph.graph)
     onnx.save(graph, path)
     state = {name: _halved(tensor).contiguous() for name, tensor in model.state_dict().items()}
-    save_file(state, path.with_suffix(".safetensors"))
+    path.with_suffix(".safetensors").write_bytes(save(state))
 
     network = Network(path)
     with torch.no_grad():

@@ -112,9 +112,27 @@ def test_uploaded_photos_and_bad_files(page, photo, tmp_path, name, shown):
     assert "/tmp" not in page.locator("#summary").inner_text() and not page.locator("#summary u").count()
 
 
+def test_a_recording_and_a_snapshot_from_the_camera(needs_chromium, address):
+    with chromium([Frame(photo_of("V"), 0)] * 30) as page:
+        page.goto(address)
+        click(page, "Clips", "tab")
+        click(page, "Record", "tab")
+        page.get_by_text("Click to Access Webcam").locator("visible=true").click()
+        page.get_by_label("start recording").click()
+        page.wait_for_timeout(2500)
+        page.locator(".camera button, .button-wrap button").locator("visible=true").first.click()
+        expect(page.locator(".slr-track span")).to_have_text(["V"])
+        click(page, "Snapshot", "tab")
+        page.get_by_text("Click to Access Webcam").locator("visible=true").click()
+        page.wait_for_timeout(1500)
+        page.get_by_label("capture photo").click()
+        expect(page.locator(".slr-track")).to_have_count(0)
+        expect(page.locator(".slr-text")).to_have_text("V")
+
+
 def test_every_example_runs_with_one_click(page):
     click(page, "Clips", "tab")
-    for button, text in {"HELLO": "HELLO", "314": "314", "Photo of Y": "Y", "JAZZY CAB": "JAZZY CAB"}.items():
+    for button, text in {"HELLO": "HELLO", "314": "314", "Y (photo)": "Y", "JAZZY CAB": "JAZZY CAB"}.items():
         click(page, button)
         expect(page.locator(".slr-text")).to_have_text(text)
 

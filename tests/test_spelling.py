@@ -106,6 +106,12 @@ def test_moving_a_pinky_in_a_straight_line_is_no_j(label, right, down, seconds):
     )
 
 
+@pytest.mark.parametrize("turn", [1.4, -1.4])
+def test_a_j_drawn_with_the_wrist_alone(turn):
+    moments = [(t, hand("I", 0, 0, turn * np.clip(2 * t - 1.4, 0, 1))) for t in np.arange(0, 2.5, 1 / 15)]
+    assert spell_points(moments).text == "J"
+
+
 @given(st.floats(0.2, 1), st.floats(4, 14))
 def test_a_wagging_finger_is_no_z(reach, speed):
     moments = [

@@ -15,7 +15,7 @@ from slr.models import ARCHITECTURES
 from slr.rendering import draw_scene
 from slr.runtime import Network
 from slr.training.feeds import PointsFeed
-from slr.training.recipe import read_recipe
+from slr.training.recipe import Recipe, read_recipe
 from slr.ui.catalogue import Catalogue
 from tests.conftest import ROOT
 from tests.hands import film, hand
@@ -137,7 +137,7 @@ def test_a_crop_network_trains_and_joins_in(cli, gestures, tmp_path, photo):
 def test_shipped_weights_match_their_recipe_and_their_torch_twins(name):
     (checkpoint,) = open_checkpoints(name)
     trained_from = json.loads((checkpoint.folder / "training.json").read_text())["recipe"]
-    assert read_recipe(ROOT / "recipes" / f"{name}.toml").model_dump() == trained_from
+    assert read_recipe(ROOT / "recipes" / f"{name}.toml") == Recipe.model_validate(trained_from)
     for member in checkpoint.config.members:
         offline = {"pretrained": False} if member.input == "crop" else {}
         model = ARCHITECTURES[member.architecture].build(len(checkpoint.config.labels) + 1, **member.settings | offline)

@@ -30,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--variant", choices=("plain", "mirrored", "wide", "15-fps"), default="plain", help="of clips, for accuracy"
     )
+    parser.add_argument("--by-signer", action="store_true", help="use splits that share no signer")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="use every Nth sample")
     parser.add_argument("--out", type=Path, help="also write the result to this JSON file")
 
@@ -37,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     from slr.benchmark.record import record
 
-    settings = {name: getattr(options, name) for name in ("measure", "split", "variant", "every")}
+    settings = {name: getattr(options, name) for name in ("measure", "split", "by_signer", "variant", "every")}
     text = json.dumps(record(options.model, {"dataset": options.dataset.name, **settings}, _measure(options)), indent=1)
     print(text)
     if options.out:
@@ -49,7 +50,7 @@ def _measure(options: argparse.Namespace) -> dict[str, Any]:
     from slr.benchmark import accuracy, browser, speed, spelling, streams
     from slr.data.datasets import read_dataset
 
-    samples = [sample for sample in read_dataset(options.dataset) if sample.split == options.split][
+    samples = [sample for sample in read_dataset(options.dataset, by_signer=options.by_signer) if sample.split == options.split][
         :: max(1, options.every)
     ]
     if not samples:

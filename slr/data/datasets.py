@@ -18,8 +18,11 @@ _SPLIT_NAMES = {"train": "train", "training": "train", "test": "test", "testing"
 _VAL_SHARE = 0.2
 
 
-def read_dataset(path: Path) -> list[Sample]:
-    """Every sample, each with a split. A set that names no val split gets one from its train split."""
+def read_dataset(path: Path, *, by_signer: bool = False) -> list[Sample]:
+    """Every sample, each with a split. A set that names no val split gets one from its train split.
+
+    `by_signer` replaces the set's own splits with ones that share no signer.
+    """
     if path.is_file() and path.suffix.lower() == ".parquet":
         samples = _read_landmarks(path)
     elif not path.is_dir():
@@ -36,6 +39,8 @@ def read_dataset(path: Path) -> list[Sample]:
     if clash := next((names for names in spellings.values() if len(names) > 1), None):
         raise DataError(f"{path}: the labels {' and '.join(sorted(clash))} differ only in case; spell them one way")
     samples = [replace(sample, source=sample.source or path.resolve().stem) for sample in samples]
+    if by_signer:
+        return _split_by_signer(samples, path)
     return samples if any(sample.split == "val" for sample in samples) else _hold_out_val(samples)
 
 
@@ -110,6 +115,19 @@ def _read_landmarks(path: Path) -> list[Sample]:
         ]
     except (OSError, KeyError, ValueError) as error:
         raise DataError(f"{path}: expected the columns id, label and points (frames × 67 × 2): {error}") from error
+
+
+def _split_by_signer(samples: list[Sample], path: Path) -> list[Sample]:
+    """Deals out the signers, most prolific first, each to the split that is furthest short of its share."""
+    signers = Counter(sample.signer for sample in samples)
+    if "" in signers or len(signers) < 3:
+        raise DataError(f"{path}: a split by signer needs a signer for every sample, and at least three of them")
+    shares = {"train": 0.72, "val": 0.12, "test": 0.16}
+    sizes, splits = dict.fromkeys(shares, 0), {}
+    for signer, count in signers.most_common():
+        splits[signer] = min(shares, key=lambda split: sizes[split] / shares[split])
+        sizes[splits[signer]] += count
+    return [replace(sample, split=splits[sample.signer]) for sample in samples]
 
 
 def _hold_out_val(samples: list[Sample]) -> list[Sample]:

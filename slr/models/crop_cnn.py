@@ -16,9 +16,10 @@ class CropCnn(nn.Module):
         """The first `frozen` stages keep their pretrained weights, which saves most of a step's time."""
         super().__init__()
         logging.getLogger("timm").setLevel(logging.ERROR)  # it warns that the classifier's weights go unused
-        self.trunk: Any = timm.create_model(backbone, pretrained=pretrained, features_only=True, out_indices=[-1])
-        self.head = nn.Sequential(nn.Dropout(0.2), nn.Linear(self.trunk.feature_info.channels()[-1], outputs))
-        self._frozen = [self.trunk.conv_stem, self.trunk.bn1, *self.trunk.blocks[:frozen]] if frozen else []
+        trunk: Any = timm.create_model(backbone, pretrained=pretrained, features_only=True, out_indices=[-1])
+        self.trunk = trunk
+        self.head = nn.Sequential(nn.Dropout(0.2), nn.Linear(trunk.feature_info.channels()[-1], outputs))
+        self._frozen = [trunk.conv_stem, trunk.bn1, *trunk.blocks[:frozen]] if frozen else []
         for stage in self._frozen:
             stage.requires_grad_(False)
 

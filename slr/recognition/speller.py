@@ -16,11 +16,11 @@ from slr.tracking import Hand
 @dataclass(frozen=True)
 class Pace:
     hold: float = 0.3  # a letter is typed once it has been held this long
-    confidence: float = 0.45
+    confidence: float = 0.5
     smoothing: float = 0.07
-    still_palm: float = 1.2  # palms a second; above it, a hold starts again
+    still_palm: float = 2.0  # palms a second; above it, a hold starts again
     still_fingers: float = 2.0  # above it, a hold grows slowly
-    new_shape: float = 0.25  # a smaller change of the fingers corrects the last letter instead of adding one
+    new_shape: float = 0.15  # a smaller change of the fingers corrects the last letter instead of adding one
     bounce: float = 0.45  # a quick move this far repeats a letter
     release: float = 0.25  # and so does leaving its shape, or the picture, for this long
     word_gap: float = 1.0  # with no hand in view; twice this with a resting one
@@ -98,7 +98,8 @@ class Speller:
         if self._idle >= 2 * self._pace.word_gap:
             self._end_word()
 
-        if self._read_strokes and (stroke := strokes.find_stroke(self._trail.moments)):
+        finishing_j = self._last and self._last.sign.label == "J" and self._last.pose is None
+        if self._read_strokes and not finishing_j and (stroke := strokes.find_stroke(self._trail.moments)):
             self._type_stroke(stroke, time)
             return
         palm_speed, finger_speed = self._trail.speeds()
@@ -112,7 +113,8 @@ class Speller:
         self._hold.steady += step * (0.3 if flexing else 1)
         self._hold.evidence += probabilities * max(step, 1e-3)
         sure = self._hold.evidence[label] >= self._pace.confidence * self._hold.evidence.sum()
-        if self._hold.typed or (sure and self._hold.steady >= self._pace.hold - 1e-6):
+        # Fingers that are on their way to the next letter say nothing more about this one.
+        if not flexing if self._hold.typed else sure and self._hold.steady >= self._pace.hold - 1e-6:
             self._type(self._hold, moment)
 
     def _lose_hand(self, elapsed: float) -> None:
@@ -134,6 +136,7 @@ class Speller:
         if last.pose is None:
             if not (moving or flexing) and moment.time - last.sign.end > 0.15:
                 last.pose = moment
+                self._trail.restart()  # the stroke's tail is not the start of another
             return
         change = moment.change_from(last.pose)
         last.change = max(last.change, change)
@@ -165,12 +168,11 @@ class Speller:
         return Sign.best_of(top_guesses(self._labels, evidence / evidence.sum()), start, end)
 
     def _type_stroke(self, stroke: strokes.Stroke, time: float) -> None:
-        # The shape held before the stroke, and any pause on the way, was part of it.
         signs, start = self._transcript.signs, stroke.start
-        while signs and signs[-1].label in set(strokes.STARTS_AS[stroke.label]) and signs[-1].end > stroke.start - 0.25:
+        while signs and stroke.covers(signs[-1]):
             start = min(start, signs[-1].start)
             self._transcript.backspace()
         sign = Sign(stroke.label, max(start, signs[-1].end) if signs else start, time, stroke.clarity)
         self._transcript.add(sign)
         self._last, self._hold = _Typed(sign, None, None), None
-        self._trail.moments.clear()
+        self._trail.restart()

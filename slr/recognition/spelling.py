@@ -61,7 +61,8 @@ class SpellingReader:
 
     def _read(self, hand: Hand, pixels: np.ndarray) -> np.ndarray:
         outside = (hand.points[1:, :2] < 0) | (hand.points[1:, :2] > pixels.shape[1::-1])
-        if outside.any(axis=1).mean() > 0.25:  # its fingers are the tracker's guesswork
+        # Fingers beyond the frame are the tracker's guesswork, and a hand along the bottom is on a desk or a lap.
+        if outside.any(axis=1).mean() > 0.25 or hand.points[:, 1].min() > 0.75 * len(pixels):
             return np.eye(len(self._classifier.labels) + 1)[-1]
         return self._classifier.read_shape(pixels, [hand])
 

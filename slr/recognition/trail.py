@@ -13,13 +13,13 @@ _SPEED_SPAN = 0.13
 @dataclass(frozen=True)
 class Moment:
     time: float
-    points: np.ndarray  # (21, 2) in pixels
+    points: np.ndarray  # (21, 3) in pixels
     centre: np.ndarray
     size: float
 
     @classmethod
     def of(cls, time: float, hand: Hand) -> "Moment":
-        return cls(time, hand.points[:, :2], hand.centre, hand.size)
+        return cls(time, hand.points, hand.centre, hand.size)
 
     def travel_from(self, other: "Moment") -> float:
         return float(np.linalg.norm(self.centre - other.centre)) / self.size
@@ -27,7 +27,7 @@ class Moment:
     def change_from(self, other: "Moment") -> float:
         """How far the four joints that moved most have moved around the palm."""
         moves = np.linalg.norm(
-            (self.points - self.centre) / self.size - (other.points - other.centre) / other.size, axis=1
+            (self.points[:, :2] - self.centre) / self.size - (other.points[:, :2] - other.centre) / other.size, axis=1
         )
         return float(np.sort(moves)[-4:].mean())
 
@@ -41,6 +41,10 @@ class Trail:
         self.moments.append(moment)
         while len(self.moments) > 2 and moment.time - self.moments[0].time > self._seconds:
             self.moments.popleft()
+
+    def restart(self) -> None:
+        """Forgets all but the latest moment."""
+        self.moments = deque([self.moments[-1]])
 
     def speeds(self) -> tuple[float, float]:
         """Of the palm, and of the fingers around it."""

@@ -13,10 +13,11 @@ from slr.recognition.transcript import Draft, Transcript
 from slr.tracking import Scene
 
 SHORTEST, LONGEST = 0.25, 6.0  # seconds of a sign
-SURE = 0.25  # below this confidence, nothing is typed
+SURE = 0.5  # below this confidence, nothing is typed
 _SURE_MIDWAY = 0.6  # needed while the hands are still up, when the sign may not be over
-_SIGN_COST = 1.0  # in log probability: what it takes to cut one sign in two
-_IDLE_COST = 1.5  # a second, for raised hands that no sign accounts for
+_SIGN_COST = 0.3  # in log probability: what it takes to cut one sign in two
+_IDLE_COST = 1.0  # a second, for raised hands that no sign accounts for
+_USUAL, _OVERRUN_COST = 2.0, 0.7  # seconds that a sign may take, and the cost of each further one
 _STARTS_TRIED = 8
 
 
@@ -87,6 +88,7 @@ class WordReader:
             guesses = top_guesses(self._classifier.labels, self._classifier.read_motion(scenes))
             sign = Sign.best_of(guesses, scenes[0].time, scenes[-1].time)
             score = earlier.score + math.log(sign.confidence + 1e-9) - _SIGN_COST * bool(earlier.signs)
+            score -= _OVERRUN_COST * max(0, sign.end - sign.start - _USUAL)
             if score > best.score:
                 best = _Reading(now, score, _joined(earlier.signs, sign))
         self._readings.append(best)

@@ -19,6 +19,7 @@ _REREAD_EVERY = 0.09  # seconds for which a hand whose pixels have not changed k
 _REMEMBER = 0.6  # seconds in which a hand found again gets its old id
 _FACE_EVERY = 0.3
 _FACE_MEMORY = 3.0  # hands cover the face in many signs
+_SKIN_TINT = ((np.arange(256)[:, None] / 255) ** 0.7 * (255, 208, 178)).astype(np.uint8)
 
 
 class Tracker:
@@ -36,6 +37,8 @@ class Tracker:
         self._searches = self._next_id = 0
 
     def update(self, pixels: np.ndarray, time: float) -> Scene:
+        if not np.ptp(pixels[::16, ::16], axis=2).any():
+            pixels = _SKIN_TINT[pixels[..., 1]]  # the networks find more hands in grey video once it is tinted
         if self._faces and time - self._looked_for_face >= _FACE_EVERY:
             self._update_face(pixels, time)
         self._lost = [(when, hand) for when, hand in self._lost if time - when < _REMEMBER]

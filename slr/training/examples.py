@@ -1,7 +1,7 @@
 """The tracked examples that a recipe asks for."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -54,9 +54,12 @@ def gather(recipe: Recipe, root: Path) -> Examples:
     train: list[tuple[Sample, str]] = []
     val: list[tuple[Sample, str]] = []
     for data in recipe.data:
-        samples = read_dataset(root / data.path)
-        train += _choose(data, [sample for sample in samples if sample.split in data.train])
-        val += _choose(data, [sample for sample in samples if sample.split in data.val])
+        samples = read_dataset(root / data.path, by_signer=data.by_signer)
+        held = [sample for sample in samples if sample.split in data.val]
+        kept = _spaced(held, round(len(held) * data.val_kept))
+        spare = set(held) - set(kept)
+        train += _choose(data, [sample for sample in samples if sample.split in data.train or sample in spare])
+        val += _choose(data, kept)
     labels = sorted({label for _, label in train} - {NO_SIGN})
     if len(labels) < 2:
         raise DataError(f"training needs at least two labels, and found only {', '.join(map(repr, labels)) or 'none'}")
@@ -84,7 +87,7 @@ def _choose(data: Data, samples: list[Sample]) -> list[tuple[Sample, str]]:
         if wanted and sample.label not in data.skip_labels and sample.source not in data.skip_sources:
             by_label[sample.label].append(sample)
     return [
-        (sample, (data.labels or {}).get(label, label))
+        (replace(sample, source=data.source or sample.source), (data.labels or {}).get(label, label))
         for label, group in by_label.items()
         for sample in _spaced(group, data.per_label or len(group))
     ]

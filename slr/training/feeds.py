@@ -9,18 +9,16 @@ from torch import Tensor
 from torch.nn import functional
 from tqdm import tqdm
 
-from slr.errors import DataError
 from slr.recognition import shapes
 from slr.tracking import Hand
 from slr.tracking.region import angle_from_up
 from slr.tracking.types import INDEX_TIP, WRIST
 from slr.training import posing
 from slr.training.examples import NO_SIGN, Example, Examples
-from slr.training.handshapes import SHAPES, pose
+from slr.training.posed import posed_hands
 from slr.training.recipe import Network, Recipe
 
 _TURNED_SHARE = 0.25  # of the examples that may be turned
-_POSES_A_LABEL = 4000
 _SPARE_MARGIN = 1.3  # cut around stored crops, so that turning them shows real background
 
 
@@ -77,7 +75,8 @@ class PointsFeed(_HeldFeed):
         self.val = torch.tensor(val), torch.tensor(examples.targets(examples.val))
         self._posed_share = network.posed
         if network.posed:
-            self._posed, self._posed_targets = _pose_all(examples.labels, recipe)
+            posed = posed_hands(tuple(examples.labels), tuple(recipe.posed_no_sign), recipe.seed)
+            self._posed, self._posed_targets = map(torch.from_numpy, posed)
 
     def draw(self, count: int) -> tuple[Tensor, Tensor]:
         chosen, roll, targets = self._pick(count)
@@ -87,17 +86,6 @@ class PointsFeed(_HeldFeed):
             joints[:posed], targets[:posed], roll[:posed] = self._posed[chosen], self._posed_targets[chosen], 0
         joints = posing.bend(joints, self._augmentation.bend, self._augmentation.bone_length)
         return posing.view(joints, roll, self._augmentation.turn, self._augmentation.stretch), targets
-
-
-def _pose_all(labels: list[str], recipe: Recipe) -> tuple[Tensor, Tensor]:
-    if unknown := sorted(set(labels) - set(SHAPES)):
-        raise DataError(f"posed hands exist only for ASL letters and digits, not for {', '.join(unknown)}")
-    rng = np.random.default_rng(recipe.seed)
-    groups = [SHAPES[label] for label in labels] + [[s for name in recipe.posed_no_sign for s in SHAPES[name]]]
-    counts = [_POSES_A_LABEL] * len(labels) + [3 * _POSES_A_LABEL]
-    posed = [(pose(s, counts[at] // len(group), rng), at) for at, group in enumerate(groups) for s in group]
-    targets = torch.cat([torch.full((len(hands),), at) for hands, at in posed])
-    return torch.tensor(np.concatenate([hands for hands, _ in posed])), targets
 
 
 class CropFeed(_HeldFeed):

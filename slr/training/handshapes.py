@@ -40,6 +40,7 @@ BETWEEN: Thumb = (6, 10), (0, 0, -0.1)
 SIDEWAYS = {"pitch": (-10, 25), "yaw": (125, 195), "roll": (65, 105)}
 SIDE_ON = {"pitch": (0, 35), "yaw": (45, 95)}
 ANY_SIDE = {"pitch": (-15, 25), "yaw": (0, 90)}
+FACING = {"pitch": (-20, 20), "yaw": (-15, 30)}
 TIPPED = {"pitch": (75, 125), "yaw": (10, 95)}
 
 
@@ -53,6 +54,7 @@ SHAPES: dict[str, list[Shape]] = {
     "C": [
         Shape((ARC,) * 4, ((8,), (0.12, 0.65, -0.08)), **ANY_SIDE),
         Shape(((25, 55, 30, 0),) * 4, ((8,), (0.25, 0.6, -0.05)), **ANY_SIDE),
+        Shape(((30, 55, 25, 0),) * 4, ((8,), (0.25, 0.65, -0.05)), **FACING),
     ],
     "D": [Shape((_up(), PINCH, PINCH, PINCH), _touching(12), **ANY_SIDE), Shape((_up(), FIST, FIST, FIST), ON_MIDDLE)],
     "E": [Shape((CLAW,) * 4, ((12, 16), (-0.03, 0.16, -0.03)))],
@@ -65,6 +67,7 @@ SHAPES: dict[str, list[Shape]] = {
     "I": [
         Shape((FIST, FIST, FIST, _up(-5)), ON_MIDDLE),
         Shape((LOOSE, LOOSE, LOOSE, _up(-5)), BESIDE),
+        Shape((LOOSE, LOOSE, LOOSE, _up(-3)), ((5, 6), (0.36, -0.05, -0.05))),
     ],
     "K": [
         Shape((_up(5), (30, 5, 3, -8), FIST, FIST), BETWEEN),
@@ -76,8 +79,12 @@ SHAPES: dict[str, list[Shape]] = {
     "O": [
         Shape((ROUND,) * 4, ((8, 12), (0.05, 0.08, 0)), **ANY_SIDE),
         Shape(((42, 52, 32, 0), (30, 45, 25, 0), (22, 42, 22, 0), (12, 35, 22, 0)), _touching(8), **ANY_SIDE),
+        Shape(((45, 62, 25, 0),) * 4, ((8,), (0.1, 0.05, 0)), **FACING),
     ],
-    "P": [Shape((_up(5), (65, 8, 3, 0), LOOSE, LOOSE), BETWEEN, **TIPPED)],
+    "P": [
+        Shape((_up(5), (65, 8, 3, 0), LOOSE, LOOSE), BETWEEN, **TIPPED),
+        Shape(((15, 3, 3, 18), (60, 8, 3, -5), LOOSE, LOOSE), BETWEEN, pitch=(95, 140), yaw=(-10, 40)),
+    ],
     "Q": [Shape(((55, 8, 3, 0), FIST, FIST, FIST), ((7,), (0.2, 0.45, -0.05)), **TIPPED)],
     "R": [Shape(((14, 3, 3, -15), (0, 8, 10, 13), FIST, FIST), ON_RING)],
     "S": [Shape((FIST,) * 4, ON_MIDDLE)],
@@ -99,7 +106,7 @@ SHAPES: dict[str, list[Shape]] = {
     ],
     "resting": [
         Shape((finger,) * 4, ((6,), (0.2, 0.1, -0.15)), **view)
-        for finger in ((10, 15, 8, 0), (22, 32, 15, 0))
+        for finger in ((10, 15, 8, 0), (22, 32, 15, 0), (35, 55, 25, 0))
         for view in (
             {"pitch": (70, 110), "yaw": (-60, 90)},  # on a desk or a lap
             {"yaw": (60, 250), "roll": (130, 230)},  # hanging

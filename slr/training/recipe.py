@@ -20,6 +20,9 @@ class Data(Strict):
     path: str  # below the data folder
     train: list[Split] = ["train"]
     val: list[Split] = ["val"]
+    source: str | None = None  # one name for the whole set, in place of its own sources
+    by_signer: bool = False  # splits that share no signer, in place of the set's own
+    val_kept: float = Field(default=1, gt=0, le=1)  # share of val that stays out of training
     labels: dict[str, str] | None = None  # keeps only these, renamed; "" is "no sign"
     skip_labels: list[str] = []
     skip_sources: list[str] = []

@@ -24,7 +24,7 @@ _EXAMPLES = {
     "HELLO": ("Letters", "HELLO"),
     "JAZZY CAB": ("Letters", "JAZZY CAB"),
     "314": ("Digits", "314"),
-    "Photo of Y": ("Letters", "Y"),
+    "Y (photo)": ("Letters", "Y"),
 }
 _WAITING = '<p class="slr-card slr-empty">The text, a timeline and a captioned copy will appear here.</p>'
 
@@ -45,7 +45,7 @@ def build(catalogue: Catalogue, model: gr.Radio) -> None:
                 snapshot = gr.Image(sources=["webcam"], type="filepath", format="png", show_label=False)
             gr.HTML('<h2 class="slr-label">Rendered examples</h2>', js_on_load=None, apply_default_css=False)
             with gr.Row():
-                examples = {name: gr.Button(name, size="md", min_width=110) for name in _EXAMPLES}
+                examples = {name: gr.Button(name, size="md", min_width=100) for name in _EXAMPLES}
         with gr.Column(scale=3, min_width=300):
             summary = gr.HTML(_WAITING, js_on_load=None, apply_default_css=False, elem_id="summary")
             video = gr.Video(
