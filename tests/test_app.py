@@ -18,7 +18,7 @@ from slr.media.clips import Frame
 from slr.rendering import draw_scene, spell
 from tests.hands import POSES, photo_of
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=40_000)
 
 
 @pytest.fixture(scope="module")

@@ -9,30 +9,27 @@ from slr.tracking.types import BONES, PALM
 class JointMlp(nn.Module):
     """Takes (batch, 21, 3) joints. It averages over a hand and its mirror image, so both score the same."""
 
-    def __init__(self, outputs: int, width: int = 256, blocks: int = 2, dropout: float = 0.2) -> None:
+    def __init__(self, outputs: int, width: int = 192, dropout: float = 0.3) -> None:
         super().__init__()
         self.shape = HandShape(dimensions=3, pairs=torch.triu_indices(21, 21, 1).T.tolist())
         features = self.shape.features
         self.stem = nn.Sequential(nn.BatchNorm1d(features), nn.Linear(features, width))
-        self.blocks = nn.ModuleList(
-            nn.Sequential(
-                nn.BatchNorm1d(width), nn.GELU(), nn.Linear(width, width), nn.GELU(), nn.Dropout(dropout),
-                nn.Linear(width, width),
-            )
-            for _ in range(blocks)
+        # One block: a second did worse on strangers, and its graph crashes OpenVINO 2026.5.
+        self.block = nn.Sequential(
+            nn.BatchNorm1d(width), nn.GELU(), nn.Linear(width, width), nn.GELU(), nn.Dropout(dropout),
+            nn.Linear(width, width),
         )  # fmt: skip
         self.head = nn.Sequential(nn.BatchNorm1d(width), nn.GELU(), nn.Dropout(dropout), nn.Linear(width, outputs))
 
     def forward(self, joints: Tensor) -> Tensor:
         if self.training:
             return self._score(joints)
-        return (self._score(joints) + self._score(joints * joints.new_tensor([-1, 1, 1]))) / 2
+        both = self._score(torch.cat([joints, joints * joints.new_tensor([-1, 1, 1])]))
+        return both.reshape(2, joints.shape[0], -1).mean(0)
 
     def _score(self, joints: Tensor) -> Tensor:
         hidden = self.stem(self.shape(joints))
-        for block in self.blocks:
-            hidden = hidden + block(hidden)
-        return self.head(hidden)
+        return self.head(hidden + self.block(hidden))
 
 
 class HandShape(nn.Module):

@@ -95,7 +95,7 @@ class Router:
         letters = [s for s in self._letters.signs if _inside(s, span) > 0.3 and s.confidence >= _CLEAR_LETTER]
         if stay.end - stay.start < _STAY or sum(sign.end - sign.start for sign in letters) < _HELD:
             return False
-        return len(letters) > 1 or all(w.confidence < _CLEAR_WORD or _inside(w, span) < 0.4 for w in self._words.signs)
+        return len(letters) > 1 or all(word.confidence < _CLEAR_WORD for word in self._words.signs)
 
 
 def _inside(sign: Sign, spans: list[tuple[float, float]]) -> float:

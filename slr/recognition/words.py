@@ -41,7 +41,7 @@ class WordReader:
 
     @property
     def in_phrase(self) -> bool:
-        return self._segmenter.active
+        return bool(self._readings)
 
     def update(self, scene: Scene, pixels: np.ndarray) -> Update:
         boundary = self._segmenter.update(scene)
