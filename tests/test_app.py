@@ -166,7 +166,7 @@ def test_visitors_have_their_own_transcripts(address):
             texts = [json.loads(visitor.recv())["text"] for visitor in visitors]
         assert texts == ["L", "V"]
         one.send("clear")
-        other.send("finish")
+        other.send(message(photo_of("V"), 1.2))
         assert [json.loads(visitor.recv())["text"] for visitor in visitors] == ["", "V"]
 
 

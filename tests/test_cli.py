@@ -93,6 +93,22 @@ def test_a_folder_loads_like_a_name(photo, tmp_path):
     assert slr.load(copy).predict(photo) == slr.load("letters").predict(photo)
 
 
+def test_a_hub_id_loads_through_the_hub_clients_cache(photo, tmp_path):
+    repository, commit = tmp_path / "models--someone--digits", "1" * 40
+    shutil.copytree(SHIPPED / "digits", repository / "snapshots" / commit)
+    (repository / "refs").mkdir()
+    (repository / "refs" / "main").write_text(commit)
+    offline = os.environ | {"HF_HUB_CACHE": str(tmp_path), "HF_HUB_OFFLINE": "1"}
+    found, missing = (
+        subprocess.run(
+            [sys.executable, "-m", "slr", "predict", photo, "--model", name], env=offline, capture_output=True
+        )
+        for name in ("someone/digits", "someone/absent")
+    )
+    assert found.stdout.decode().startswith(f"{photo}: {slr.load('digits').predict(photo).text}")
+    assert missing.returncode == 1 and b"the Hub did not provide it" in missing.stderr
+
+
 # Loaded into every Python process, forked reporters included. It notes an attempt and stops it.
 WATCHER = """
 import os, sys

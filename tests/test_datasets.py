@@ -28,6 +28,7 @@ def table(root, text, name="metadata.csv"):
         CLEAN.replace(",", ";"),
         CLEAN.replace(",", "\t"),
         CLEAN.replace(",", " , "),
+        CLEAN.replace("ice cream", "ice\xa0cream").replace("bo", "Bo"),
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         "My signs, spring\n\n" + CLEAN.replace("\n", "\n,,,\n\n"),
         CLEAN.replace("file_name,label", "File Name,LABEL").replace("val\n", "Validation\n").replace("/", "\\"),

@@ -17,9 +17,8 @@ from slr.media.writing import write_clip
 from slr.recognition.motion import encode, trim
 from slr.recognition.segmenter import Boundary, Segmenter
 from slr.recognition.transcript import Draft, Transcript
-from slr.rendering import spell
 from slr.tracking import Face, Hand, Scene, Tracker
-from tests.hands import POSES, film, hand, read
+from tests.hands import film, hand, read
 
 
 @pytest.fixture(scope="module")
@@ -61,7 +60,8 @@ def test_several_signs_give_a_timed_list_with_top_fives(words, signed, tmp_path)
 
 
 def test_auto_mixes_words_and_spelling(signed):
-    frames = one_after_another(signed["book"].frames(), spell("CAB", POSES, 15), signed["family"].frames())
+    spelled = film(lambda t: [hand("CAB"[int(t)])], 3, size=(256, 256))
+    frames = one_after_another(signed["book"].frames(), spelled, signed["family"].frames())
     assert read(slr.load("auto"), frames) == "book CAB family"
 
 

@@ -50,9 +50,9 @@ def _measure(options: argparse.Namespace) -> dict[str, Any]:
     from slr.benchmark import accuracy, browser, speed, spelling, streams
     from slr.data.datasets import read_dataset
 
-    samples = [sample for sample in read_dataset(options.dataset, by_signer=options.by_signer) if sample.split == options.split][
-        :: max(1, options.every)
-    ]
+    samples = [
+        sample for sample in read_dataset(options.dataset, by_signer=options.by_signer) if sample.split == options.split
+    ][:: max(1, options.every)]
     if not samples:
         raise DataError(f"{options.dataset}: it has no {options.split} split")
     recognizer = slr.load(options.model)

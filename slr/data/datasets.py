@@ -74,7 +74,8 @@ def _row_to_sample(table: Path, line: int, row: dict[str, str]) -> Sample:
     path = table.parent / row["file_name"].replace("\\", "/")
     if not path.is_file():
         raise DataError(f"{where}: there is no file {row['file_name']}")
-    return Sample(path, row["label"], row.get("signer", ""), row.get("source", ""), _split(row.get("split"), where))
+    label, signer = " ".join(row["label"].split()), " ".join(row.get("signer", "").casefold().split())
+    return Sample(path, label, signer, row.get("source", ""), _split(row.get("split"), where))
 
 
 def _split(name: str | None, where: str) -> str:

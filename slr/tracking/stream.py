@@ -100,6 +100,8 @@ class Tracker:
         # A close look gives the same measure whatever the framing.
         rough = self._face or detect_face(pixels, Region.whole(pixels))
         face = rough and detect_face(pixels, Region(rough.centre[0], rough.centre[1], 5 * max(rough.width, 4)))
+        if face and not self._face and any(_is_part_of(face, hand) for hand in self._hands):
+            face = None
         if face:
             self._recent_faces.append((time, face))
         recent = [seen for when, seen in self._recent_faces if time - when < _FACE_MEMORY]
@@ -107,3 +109,8 @@ class Tracker:
         if recent:
             centre = np.median([seen.centre for seen in recent], axis=0)
             self._face = Face(centre, float(np.median([seen.width for seen in recent])))
+
+
+def _is_part_of(face: Face, hand: Hand) -> bool:
+    """With no face in view, the detector may take a fist, or even a fingertip, for one."""
+    return bool(np.linalg.norm(hand.centre - face.centre) < hand.size or face.width < 0.4 * hand.size)

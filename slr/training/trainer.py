@@ -64,7 +64,8 @@ def fit(model: nn.Module, feed: Feed, network: Network, state_file: Path) -> Tra
                 "val_loss": round(functional.cross_entropy(logits, targets).item(), 4),
                 "val_accuracy": round((logits.argmax(1) == targets).float().mean().item(), 4),
             }
-            if all(point["val_loss"] <= earlier["val_loss"] for earlier in state["curve"]):
+            # A flawless val set is too small to choose by, so the later weights win.
+            if point["val_accuracy"] == 1 or all(point["val_loss"] <= old["val_loss"] for old in state["curve"]):
                 state["best"] = copy.deepcopy(model.state_dict())
             state["curve"].append(point)
             state.update(step=step, seconds=point["seconds"], random=torch.get_rng_state())

@@ -1,7 +1,7 @@
 """The live tab's WebSocket. A connection owns its stream, so visitors share nothing and leave nothing behind.
 
-The page sends frames (a little-endian float64 of seconds, then a JPEG) and the commands "backspace", "clear" and
-"finish". Each message gets one JSON reply. The page waits for replies, so a slow server gets fewer frames.
+The page sends frames (a little-endian float64 of seconds, then a JPEG) and the commands "backspace" and "clear".
+Each message gets one JSON reply. The page waits for replies, so a slow server gets fewer frames.
 """
 
 import contextlib
@@ -21,7 +21,7 @@ from slr.ui.catalogue import Catalogue
 
 MAX_FRAME_SIDE = 1280
 _STAMP = struct.Struct("<d")
-_COMMANDS = {"backspace": Stream.backspace, "clear": Stream.clear, "finish": Stream.finish}
+_COMMANDS = {"backspace": Stream.backspace, "clear": Stream.clear}
 
 
 def live_route(catalogue: Catalogue) -> WebSocketRoute:
