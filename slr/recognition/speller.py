@@ -113,8 +113,9 @@ class Speller:
         self._hold.steady += step * (0.3 if flexing else 1)
         self._hold.evidence += probabilities * max(step, 1e-3)
         sure = self._hold.evidence[label] >= self._pace.confidence * self._hold.evidence.sum()
-        # Fingers that are on their way to the next letter say nothing more about this one.
-        if not flexing if self._hold.typed else sure and self._hold.steady >= self._pace.hold - 1e-6:
+        if self._hold.typed and flexing:
+            return  # fingers on their way to the next letter say nothing more about this one
+        if self._hold.typed or (sure and self._hold.steady >= self._pace.hold - 1e-6):
             self._type(self._hold, moment)
 
     def _lose_hand(self, elapsed: float) -> None:
