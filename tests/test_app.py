@@ -14,7 +14,8 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from slr.benchmark.browser import chromium, record_results, served
-from slr.media.clips import Frame
+from slr.data.datasets import read_dataset
+from slr.media.clips import Clip, Frame
 from slr.rendering import draw_scene, spell
 from tests.hands import POSES, photo_of
 
@@ -60,6 +61,18 @@ def test_spelling_at_the_camera(needs_chromium, address):
         click(page, "Clear")
         expect(transcript).to_be_empty()
     assert contacted - {None} == {"127.0.0.1"}
+
+
+@pytest.mark.parametrize("model", ["ASL words", "Auto"])
+def test_signing_a_word_at_the_camera(needs_chromium, address, dataset, model):
+    book = [s for s in read_dataset(dataset("wlasl100")) if (s.split, s.label) == ("val", "book")][-1]
+    frames = list(Clip(book.path).frames())
+    with chromium(frames + [Frame(np.zeros_like(frames[0].pixels), 0)] * 60) as page:
+        page.goto(address)
+        page.get_by_label(model).check()
+        click(page, "Start camera")
+        expect(page.get_by_role("log", name="Transcript")).to_contain_text("book")
+        expect(page.locator(".slr-guesses b:not(:empty)")).to_have_count(5)
 
 
 def test_a_stalled_server_is_sent_no_backlog(needs_chromium, address):

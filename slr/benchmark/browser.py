@@ -83,7 +83,10 @@ def live(model: str, samples: Sequence[Sample]) -> dict[str, Any]:
         page.goto(address)
         page.get_by_role("button", name="Start camera").click()
         page.wait_for_timeout(_WARM_UP * 1000)
-        latencies = record_results(page, _SECONDS)[:, 1]
+        results = record_results(page, _SECONDS)
+        if not len(results):
+            raise SlrError(f"the live tab gave no results: {page.locator('.slr-cover-text').text_content()}")
+    latencies = results[:, 1]
     return {
         "results_a_second": round(len(latencies) / _SECONDS, 1),
         "latency_ms_p50": round(float(np.median(latencies))),

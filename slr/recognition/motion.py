@@ -18,7 +18,7 @@ _BRIDGE = 0.3  # seconds: a hand missed for less is filled in
 
 
 def is_raised(hand: Hand, face: Face | None) -> bool:
-    return face is None or hand.points[:, 1].min() < face.centre[1] + _REST_LINE * face.width
+    return face is None or bool(hand.points[:, 1].min() < face.centre[1] + _REST_LINE * face.width)
 
 
 def raised_hands(scene: Scene) -> list[Hand]:
