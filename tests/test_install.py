@@ -31,7 +31,7 @@ def test_a_wheel_and_a_git_url_both_work_with_their_weights(photo, tmp_path):
 
     run(python, "-m", "pip", "uninstall", "--yes", "slr", cwd=tmp_path)
     assert not slr.exists()
-    install(f"slr[app] @ git+{ROOT.as_uri()}")
+    install(f"slr[app] @ git+file://localhost{ROOT}")  # older pips need the host
     with served(python=str(python), cwd=tmp_path) as address, urllib.request.urlopen(address) as page:
         assert b"Start camera" in page.read()
 
