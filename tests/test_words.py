@@ -156,5 +156,5 @@ def test_a_draft_is_revised_but_never_undoes_the_users_backspace():
     draft.show([(replace(a, label="ab"), True), (b, True)])
     assert transcript.text == "ab bb"
     transcript.backspace()
-    draft.show([(a, True), (b, True), (c, True)])
+    draft.show([(a, True), (replace(b, end=9), True), (c, True)])  # the deleted sign is still being held
     assert transcript.text == "ab cc"

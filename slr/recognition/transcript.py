@@ -59,7 +59,7 @@ class Draft:
             self._transcript.backspace()
         self._written = []
         for sign, whole_word in signs:
-            if (sign.start + sign.end) / 2 > self._settled_until:
+            if sign.start >= self._settled_until:
                 self._transcript.add(sign, whole_word=whole_word)
                 self._written.append(sign)
 
