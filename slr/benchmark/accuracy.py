@@ -12,7 +12,7 @@ from slr.benchmark.streams import read_scenes
 from slr.data.samples import Sample
 from slr.data.tracks import track
 from slr.recognition.motion import trim
-from slr.recognition.results import top_guesses
+from slr.recognition.words import read_sign
 from slr.runtime import CORES
 
 
@@ -24,7 +24,7 @@ def measure(recognizer: Recognizer, samples: Sequence[Sample], variant: str = "p
         return _score(samples, signs)
     words, tracks = recognizer.words, track(samples, variant)
     cut = [trim(scenes) for scenes in tracks]
-    signs = [Sign.best_of(top_guesses(words.labels, words.read_motion(scenes))) if scenes else None for scenes in cut]
+    signs = [read_sign(words, scenes) if scenes else None for scenes in cut]
     typed = [[sign.label for sign in read_scenes(words, scenes)[0]] for scenes in tracks]
     return {
         # What `slr predict` prints, where the segmenter finds the sign and an unsure one is left out.

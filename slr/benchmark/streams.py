@@ -1,4 +1,4 @@
-"""Moving signs in streams: several in a row, ones that the model does not know, and auto mode's routing."""
+"""Moving signs in streams: several in a row, and auto mode's routing."""
 
 import random
 from collections import Counter, defaultdict
@@ -14,13 +14,13 @@ from tqdm import tqdm
 from slr import Recognizer, Sign
 from slr.data.samples import Sample
 from slr.data.tracks import track
+from slr.data.variants import CLIP_RATE
 from slr.errors import DataError
 from slr.media.clips import Clip
 from slr.recognition.classifier import Classifier
 from slr.recognition.motion import trim
-from slr.recognition.results import top_guesses
 from slr.recognition.transcript import Transcript
-from slr.recognition.words import WordReader
+from slr.recognition.words import WordReader, read_sign
 from slr.runtime import CORES
 from slr.tracking import Scene, Tracker
 
@@ -55,7 +55,9 @@ def track_joined(group: Sequence[Sample]) -> list[Scene]:
     for sample in group:
         start = scenes[-1].time + 0.04 if scenes else 0
         if sample.landmarks is None:
-            scenes += [tracker.update(frame.pixels, start + frame.time) for frame in Clip(sample.path).frames(30)]
+            scenes += [
+                tracker.update(frame.pixels, start + frame.time) for frame in Clip(sample.path).frames(CLIP_RATE)
+            ]
         else:
             scenes += [replace(scene, time=start + scene.time) for scene in track([sample])[0]]
     return scenes
@@ -73,10 +75,7 @@ def sign_errors(words: Classifier, samples: Sequence[Sample]) -> dict[str, Any]:
         edits += Levenshtein.distance([sample.label for sample in group], [sign.label for sign in signs])
         delays += waits
     used = [sample for group in groups for sample in group]
-    alone = [
-        trim(scenes) and Sign.best_of(top_guesses(words.labels, words.read_motion(trim(scenes)))).label
-        for scenes in track(used)
-    ]
+    alone = [read_sign(words, scenes).label if scenes else None for scenes in map(trim, track(used))]
     return {
         "streams": len(groups),
         "sign_error_rate": round(edits / len(used), 4),

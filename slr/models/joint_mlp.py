@@ -14,7 +14,7 @@ class JointMlp(nn.Module):
         self.shape = HandShape(dimensions=3, pairs=torch.triu_indices(21, 21, 1).T.tolist())
         features = self.shape.features
         self.stem = nn.Sequential(nn.BatchNorm1d(features), nn.Linear(features, width))
-        # One block: a second did worse on strangers, and its graph crashes OpenVINO 2026.5.
+        # One block: a graph with two crashes OpenVINO 2026.5.
         self.block = nn.Sequential(
             nn.BatchNorm1d(width), nn.GELU(), nn.Linear(width, width), nn.GELU(), nn.Dropout(dropout),
             nn.Linear(width, width),

@@ -1,6 +1,7 @@
 """Reads moving signs from a stream: the likeliest way to cut each phrase at the segmenter's boundaries."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -85,14 +86,19 @@ class WordReader:
             scenes = trim([scene for scene in phrase if scene.time >= earlier.time])
             if not scenes or scenes[-1].time - scenes[0].time < SHORTEST:
                 continue
-            guesses = top_guesses(self._classifier.labels, self._classifier.read_motion(scenes))
-            sign = Sign.best_of(guesses, scenes[0].time, scenes[-1].time)
+            sign = read_sign(self._classifier, scenes)
             score = earlier.score + math.log(sign.confidence + 1e-9) - _SIGN_COST * bool(earlier.signs)
             score -= _OVERRUN_COST * max(0, sign.end - sign.start - _USUAL)
             if score > best.score:
                 best = _Reading(now, score, _joined(earlier.signs, sign))
         self._readings.append(best)
         return best
+
+
+def read_sign(classifier: Classifier, scenes: Sequence[Scene]) -> Sign:
+    """Trimmed scenes, read as one sign."""
+    guesses = top_guesses(classifier.labels, classifier.read_motion(scenes))
+    return Sign.best_of(guesses, scenes[0].time, scenes[-1].time)
 
 
 def _joined(signs: tuple[Sign, ...], sign: Sign) -> tuple[Sign, ...]:
