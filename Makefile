@@ -1,9 +1,10 @@
 PYTHON ?= $(firstword $(foreach name,python3.12 python3.11 python3,$(shell $(name) -c '' 2>/dev/null && echo $(name))))
 BIN := .venv/bin
+COMMA := ,
 
 .PHONY: run test lint
 
-run: .venv/app.installed
+run: .venv/app+explain.installed
 	$(BIN)/slr serve $(ARGS)
 
 test: .venv/dev.installed
@@ -18,5 +19,5 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/%.installed: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --editable '.[$*]'
+	$(BIN)/pip install --editable '.[$(subst +,$(COMMA),$*)]'
 	touch $@

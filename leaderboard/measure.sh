@@ -1,42 +1,63 @@
 #!/usr/bin/env bash
-# Writes the records behind docs/results.md. Usage: leaderboard/measure.sh DATA [PATTERN]
-# PATTERN picks records by name. Run the speed-* ones on an idle machine.
+# Measures the committed weights. Usage: leaderboard/measure.sh DATA [PATTERN]
+# PATTERN picks records by name. Run costs/ and checks/speed-* on an idle machine.
 set -euo pipefail
 data=$(realpath "$1") only=${2:-}
 cd "$(dirname "$0")/.."
 
+# measure FOLDER/NAME MEASURE SET OPTION...
 measure() {
   local name=$1 kind=$2 set=$3
   shift 3
   if [[ $name =~ $only ]]; then
-    slr benchmark "$kind" "$data/$set" "$@" --out "leaderboard/results/$name.json" >/dev/null
+    slr benchmark "$kind" "$data/$set" "$@" --out "leaderboard/$name.json" >/dev/null
   fi
 }
 
-measure letters accuracy asl-letters
-measure digits accuracy asl-digits --model digits
-for split in val test; do
-  measure "spelling-$split" spelling asl-spelling --split $split
+letters=(letters ct-net dual-path gwo-ctransnet lstm-3dcnn)
+for model in "${letters[@]}"; do
+  measure "results/asl-letters-$model" accuracy asl-letters --model "$model"
 done
+measure results/asl-letters-dual-path-cnn accuracy asl-letters --model leaderboard/checkpoints/dual-path-cnn --family ablation
+measure results/asl-digits-digits accuracy asl-digits --model digits
+for model in letters dual-path; do
+  measure "results/asl-spelling-$model" spelling asl-spelling --model $model
+done
+measure results/asl-spelling-val-letters spelling asl-spelling --split val
+
+measure results/wlasl100-asl-words accuracy wlasl100 --model asl-words --robustness 24
+for variant in mirrored wide 15-fps; do
+  measure "results/wlasl100-$variant-asl-words" accuracy wlasl100 --model asl-words --variant $variant
+done
+measure results/wlasl100-by-signer accuracy wlasl100 --model leaderboard/checkpoints/asl-words-by-signer --protocol by-signer --robustness 0
+measure results/wlasl12-lstm-3dcnn accuracy wlasl100 --model lstm-3dcnn --labels-of lstm-3dcnn --robustness 0
+measure results/wlasl12-asl-words accuracy wlasl100 --model asl-words --robustness 0 --labels-of lstm-3dcnn
+measure results/include50-isl-words accuracy include50.parquet --model isl-words
+measure results/include50-asl-words accuracy include50.parquet --model asl-words --notes "Another language: it should type nothing."
+measure results/isl-emergency-motion-net accuracy isl-emergency --model leaderboard/checkpoints/isl-emergency --robustness 32
+measure results/isl-emergency-ect-atso accuracy isl-emergency --model ect-atso --robustness 32
+
+# Models that experiments.sh left in runs/ are timed with the shipped ones.
+trained() { for run in "$@"; do [[ -d runs/$run ]] && echo "runs/$run"; done; true; }
+photo_runs=(asl-alphabet-ensemble ct-net-{overlay-long,uniform,overlay,sequential} convnext-tiny vit resnet18{,-svm,-xgboost}
+  mobilenetv3 efficientnet-b0 dual-path-{random,by-number} gwo-ctransnet-random)
+# shellcheck disable=SC2046
+measure costs/photos cost asl-letters --model "${letters[@]}" digits leaderboard/checkpoints/dual-path-cnn $(trained "${photo_runs[@]}")
+# shellcheck disable=SC2046
+measure costs/clips cost isl-emergency --model ect-atso asl-words isl-words lstm-3dcnn leaderboard/checkpoints/isl-emergency \
+  $(trained ect-{paper,whole,no-grain,no-cnn,no-irffn} gwo-ctransnet-clips)
+
 for split in train val test; do
-  measure "rest-$split" rest wlasl100 --split $split
+  measure "checks/rest-$split" rest wlasl100 --split $split
 done
+measure checks/streams-asl streams wlasl100 --model asl-words
+measure checks/streams-isl streams include50.parquet --model isl-words
+measure checks/routing-words routing wlasl100 --model auto --every 2
+measure checks/routing-spelling routing asl-spelling --model auto
 
-for variant in plain mirrored wide 15-fps; do
-  measure "asl-words-$variant" accuracy wlasl100 --model asl-words --variant $variant
-done
-measure asl-words-by-signer accuracy wlasl100 --model leaderboard/checkpoints/asl-words-by-signer --by-signer
-measure asl-words-unknown accuracy include50.parquet --model asl-words
-measure isl-words accuracy include50.parquet --model isl-words
-measure isl-emergency accuracy isl-emergency --model leaderboard/checkpoints/isl-emergency
-measure streams-asl streams wlasl100 --model asl-words
-measure streams-isl streams include50.parquet --model isl-words
-measure routing-words routing wlasl100 --model auto --every 2
-measure routing-spelling routing asl-spelling --model auto
-
-measure speed-tracker-spelling tracker asl-spelling --every 5
-measure speed-tracker-words tracker wlasl100 --every 15
-measure speed-commands commands asl-spelling
-measure speed-live-letters live asl-spelling
-measure speed-live-words live wlasl100 --model asl-words
-measure speed-live-auto live wlasl100 --model auto
+measure checks/speed-tracker-spelling tracker asl-spelling --every 5
+measure checks/speed-tracker-words tracker wlasl100 --every 15
+measure checks/speed-commands commands asl-spelling
+measure checks/speed-live-letters live asl-spelling
+measure checks/speed-live-words live wlasl100 --model asl-words
+measure checks/speed-live-auto live wlasl100 --model auto

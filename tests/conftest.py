@@ -4,6 +4,8 @@ import shutil
 import zipfile
 from pathlib import Path
 
+import huggingface_hub
+import numpy as np
 import pytest
 from hypothesis import settings
 from PIL import Image
@@ -11,10 +13,20 @@ from PIL import Image
 import slr
 from slr.cli import main
 from slr.media.writing import write_clip
-from slr.rendering import spell
-from tests.hands import POSES, photo_of
+from slr.rendering import draw_scene, spell
+from tests.hands import POSES, hand, photo_of
 
 ROOT = Path(__file__).parent.parent
+
+TINY_RECIPE = """
+name = "tiny"
+[[data]]
+path = "gestures"
+[[networks]]
+architecture = "joint-mlp"
+steps = 24
+batch = 16
+"""
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
@@ -24,6 +36,13 @@ def require(available, what):
     """Skips on a machine that lacks something. CI must have everything."""
     if not available:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
+def require_hub(name):
+    try:
+        huggingface_hub.hf_hub_download(name, "config.json")
+    except OSError:
+        require(False, f"{name} from the Hugging Face Hub")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -87,6 +106,17 @@ def clip(tmp_path_factory, cab_frames):
     path = tmp_path_factory.mktemp("media") / "cab.mp4"
     write_clip(cab_frames, path)
     return path
+
+
+@pytest.fixture(scope="session")
+def gestures(tmp_path_factory):
+    root, rng = tmp_path_factory.mktemp("own") / "gestures", np.random.default_rng(0)
+    for label, shape in {"peace": "V", "shaka": "Y"}.items():
+        (root / label).mkdir(parents=True)
+        for number in range(5):
+            pixels = draw_scene([hand(shape, *rng.normal(0, 0.2, 3))], 320, 240)
+            Image.fromarray(pixels).save(root / label / f"{number}.jpg")
+    return root
 
 
 @pytest.fixture

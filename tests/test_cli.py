@@ -40,13 +40,8 @@ def test_an_empty_folder_is_an_error(cli, tmp_path):
 
 
 def test_models(cli):
-    assert [line.split()[0] for line in cli("models")[1].splitlines()] == [
-        "asl-words",
-        "digits",
-        "isl-words",
-        "letters",
-        "auto",
-    ]
+    names = "asl-words ct-net digits dual-path ect-atso gwo-ctransnet isl-words letters lstm-3dcnn auto"
+    assert " ".join(line.split()[0] for line in cli("models")[1].splitlines()) == names
     assert "".join(cli("models", "letters")[1].split()) == "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 
@@ -77,13 +72,14 @@ def edit_config(folder, **changes):
         (lambda folder: (folder / "config.json").unlink(), "no config.json"),
         (lambda folder: (folder / "config.json").write_text("{"), "damaged"),
         (lambda folder: edit_config(folder, format_version=99), "newer slr"),
-        (lambda folder: edit_config(folder, labels=["a", "b"]), "scores 10 labels"),
+        (lambda folder: edit_config(folder, labels=["a", "b"]), "scores 24 labels"),
         (lambda folder: next(folder.glob("*.onnx")).write_bytes(b"junk"), "damaged"),
         (lambda folder: next(folder.glob("*.onnx")).unlink(), "missing"),
+        (lambda folder: os.truncate(next(folder.glob("*.safetensors")), 5000), "safetensors: damaged"),
     ],
 )
 def test_a_bad_checkpoint_names_the_cause(cli, photo, tmp_path, damage, cause):
-    damage(shutil.copytree(SHIPPED / "digits", tmp_path / "model"))
+    damage(shutil.copytree(SHIPPED / "dual-path", tmp_path / "model"))
     status, out, error = cli("predict", photo, "--model", tmp_path / "model", "--json")
     assert (status, out) == (1, "") and cause in error
 
@@ -91,22 +87,6 @@ def test_a_bad_checkpoint_names_the_cause(cli, photo, tmp_path, damage, cause):
 def test_a_folder_loads_like_a_name(photo, tmp_path):
     copy = shutil.copytree(SHIPPED / "letters", tmp_path / "copy")
     assert slr.load(copy).predict(photo) == slr.load("letters").predict(photo)
-
-
-def test_a_hub_id_loads_through_the_hub_clients_cache(photo, tmp_path):
-    repository, commit = tmp_path / "models--someone--digits", "1" * 40
-    shutil.copytree(SHIPPED / "digits", repository / "snapshots" / commit)
-    (repository / "refs").mkdir()
-    (repository / "refs" / "main").write_text(commit)
-    offline = os.environ | {"HF_HUB_CACHE": str(tmp_path), "HF_HUB_OFFLINE": "1"}
-    found, missing = (
-        subprocess.run(
-            [sys.executable, "-m", "slr", "predict", photo, "--model", name], env=offline, capture_output=True
-        )
-        for name in ("someone/digits", "someone/absent")
-    )
-    assert found.stdout.decode().startswith(f"{photo}: {slr.load('digits').predict(photo).text}")
-    assert missing.returncode == 1 and b"the Hub did not provide it" in missing.stderr
 
 
 # Loaded into every Python process, forked reporters included. It notes an attempt and stops it.

@@ -38,6 +38,8 @@ def test_a_wheel_and_a_git_url_both_work_with_their_weights(photo, tmp_path):
 
 def test_requirements_list_what_the_app_needs():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    needed = project["dependencies"] + project["optional-dependencies"]["app"]
+    needed = (
+        project["dependencies"] + project["optional-dependencies"]["app"] + project["optional-dependencies"]["explain"]
+    )
     listed = (ROOT / "requirements.txt").read_text().split()
     assert {re.match(r"[\w-]+", line)[0] for line in listed} == {re.match(r"[\w-]+", line)[0] for line in needed}

@@ -4,6 +4,7 @@ import shutil
 
 import numpy as np
 import pytest
+import timm
 import torch
 from PIL import Image
 from safetensors.torch import load_file
@@ -11,36 +12,52 @@ from safetensors.torch import load_file
 import slr
 from slr.checkpoints import open_checkpoints, shipped_names
 from slr.media.writing import write_clip
-from slr.models import ARCHITECTURES
+from slr.models import restore
 from slr.rendering import draw_scene
 from slr.runtime import Network
+from slr.training.examples import gather
 from slr.training.feeds import PointsFeed
-from slr.training.recipe import Recipe, read_recipe
+from slr.training.network import feed_for
+from slr.training.recipe import Recipe
+from slr.training.recipe_files import read_recipe
 from slr.ui.catalogue import Catalogue
-from tests.conftest import ROOT
+from tests.conftest import ROOT, require_hub
+from tests.conftest import TINY_RECIPE as RECIPE
 from tests.hands import film, hand
 
-RECIPE = """
-name = "tiny"
-[[data]]
-path = "gestures"
-[[networks]]
-architecture = "joint-mlp"
-steps = 24
-batch = 16
-"""
 MOVES = {"up and down": lambda t: (0, math.sin(8 * t) / 2), "sideways": lambda t: (math.sin(8 * t), 0)}
 
 
 @pytest.fixture(scope="module")
-def gestures(tmp_path_factory):
-    root, rng = tmp_path_factory.mktemp("own") / "gestures", np.random.default_rng(0)
-    for label, shape in {"peace": "V", "shaka": "Y"}.items():
-        (root / label).mkdir(parents=True)
-        for number in range(5):
-            pixels = draw_scene([hand(shape, *rng.normal(0, 0.2, 3))], 320, 240)
-            Image.fromarray(pixels).save(root / label / f"{number}.jpg")
+def moves(tmp_path_factory):
+    root = tmp_path_factory.mktemp("own") / "moves"
+    for label, move in MOVES.items():
+        for signer, size in enumerate((0.8, 1, 1.2)):
+            (folder := root / label / f"signer-{signer}").mkdir(parents=True)
+            write_clip(film(lambda t, m=move, s=size: [hand("V", *np.multiply(m(t), s))], 1.3), folder / "1.mp4")
     return root
+
+
+@pytest.fixture
+def train(cli, gestures, tmp_path):
+    """Trains the tiny recipe with these changes, and gives the checkpoint's folder."""
+
+    def run(*changes, data=gestures.parent):
+        (tmp_path / "r.toml").write_text(RECIPE)
+        out = tmp_path / f"run-{len(list(tmp_path.iterdir()))}"
+        status, _, error = cli("train", tmp_path / "r.toml", "--data", data, "--out", out, "--set", *changes)
+        assert status == 0, error
+        return out
+
+    return run
+
+
+def weights(folder):
+    return torch.cat([tensor.float().flatten() for tensor in load_file(next(folder.glob("*.safetensors"))).values()])
+
+
+def curve(folder):
+    return next(iter(json.loads((folder / "training.json").read_text())["curves"].values()))
 
 
 def test_own_photos_to_a_model_that_predict_and_serve_accept(cli, gestures, tmp_path):
@@ -56,12 +73,8 @@ def test_own_photos_to_a_model_that_predict_and_serve_accept(cli, gestures, tmp_
     assert status == 1 and "already exists" in error
 
 
-def test_own_clips_to_a_model_that_finds_each_sign_in_a_stream(cli, tmp_path):
-    for label, move in MOVES.items():
-        for signer, size in enumerate((0.8, 1, 1.2)):
-            (folder := tmp_path / "moves" / label / f"signer-{signer}").mkdir(parents=True)
-            write_clip(film(lambda t, m=move, s=size: [hand("V", *np.multiply(m(t), s))], 1.3), folder / "1.mp4")
-    assert cli("train", tmp_path / "moves", "--out", tmp_path / "model")[0] == 0
+def test_own_clips_to_a_model_that_finds_each_sign_in_a_stream(cli, moves, tmp_path):
+    assert cli("train", moves, "--out", tmp_path / "model")[0] == 0
     order = ["sideways", "up and down", "sideways"]
     frames = film(lambda t: [hand("V", *MOVES[order[int(t // 2)]](t % 2))] if t % 2 < 1.3 else [], 5.3)
     write_clip(frames, tmp_path / "three.mp4")
@@ -91,6 +104,9 @@ def test_a_bad_folder_is_named_before_training(cli, gestures, tmp_path, spoil, c
     [
         (RECIPE.replace("batch", "bacth"), "networks.0.bacth: unknown key"),
         (RECIPE + "settings = { widht = 3 }", "unknown setting 'widht'"),
+        (RECIPE + 'settings = { width = "wide" }', "width"),
+        (RECIPE + "overlay = true", "only to a crop or a frame"),
+        ('extends = "r.toml"' + RECIPE, "extends itself"),
         (RECIPE.replace("joint-mlp", "mlp"), "'mlp' is not one of"),
         (RECIPE.replace('"tiny"', "tiny"), "line 2"),
         (RECIPE.replace("gestures", "absent"), "absent"),
@@ -133,17 +149,113 @@ def test_a_crop_network_trains_and_joins_in(cli, gestures, tmp_path, photo):
     assert recognizer.predict(photo).text in ("peace", "shaka")
 
 
+def test_two_processes_share_the_batches_and_write_one_checkpoint(cli, gestures, train, tmp_path):
+    alone = train("batch=8")
+    command = "train", tmp_path / "r.toml", "--data", gestures.parent, "--out", tmp_path / "pair", "--processes", 2
+    assert cli(*command)[0] == 0
+    assert "processes: 2" in json.loads((tmp_path / "pair/training.json").read_text())["hardware"]
+    # The first process draws the very batches of the run alone, so any difference is the second one's gradients.
+    assert not torch.allclose(weights(alone), weights(tmp_path / "pair"), atol=1e-3)
+    assert slr.load(tmp_path / "pair").predict(draw_scene([hand("Y")])).text == "shaka"
+
+
+def test_a_seed_fixes_the_weights(train):
+    first, again, other = (weights(train(f"seed={seed}")) for seed in (1, 1, 2))
+    assert torch.equal(first, again) and not torch.equal(first, other)
+
+
+def test_training_stops_early_once_val_stops_improving(train):
+    stuck = "architecture=dual-path", "size=32", "learning_rate=1e-12", "keep=accuracy"
+    monotonous = [point["step"] for point in curve(train(*stuck, "steps=40", "checks=40", "patience=3"))]
+    assert monotonous == list(range(1, len(monotonous) + 1)) and len(monotonous) < 40
+
+
+def test_each_addition_to_the_loss_changes_what_is_learned(train):
+    base = (
+        "architecture=dual-path",
+        "size=32",
+        "steps=12",
+        "checks=1",
+        "batch=8",
+        "schedule=constant",
+        'data.unlabelled=["val"]',
+    )
+    plain = weights(train(*base))
+    assert torch.equal(plain, weights(train(*base)))
+    for addition in ("mixup", "cutmix", "adversarial", "contrastive", "adaptation"):
+        assert not torch.equal(plain, weights(train(*base, f"objective.{addition}=1"))), addition
+
+
+@pytest.mark.parametrize("reads", ["crop", "frame"])
+def test_joints_drawn_in_training_stay_on_the_hand(gestures, reads):
+    jitter = {"smallest_area": 0.8, "degrees": 40, "flip": True, "aspect": 1.3}
+    network = {"architecture": "dual-path", "input": reads, "size": 96, "steps": 1, "jitter": jitter}
+    recipes = [
+        Recipe(name="", data=[{"path": "gestures"}], networks=[network | {"overlay": on}]) for on in (False, True)
+    ]
+    batches = []
+    for recipe in recipes:
+        feed = feed_for(recipe.networks[0], recipe, gather(recipe, gestures.parent))
+        torch.manual_seed(0)
+        batches.append(feed.draw(8)[0])
+    plain, drawn = batches
+    under = plain[(drawn - plain).abs().amax(-1) > 2]
+    is_skin = under[:, 0] > under[:, 2] + 20
+    assert len(under) > 300 and is_skin.float().mean() > 0.9 > 0.5 > (plain[..., 0] > plain[..., 2] + 20).float().mean()
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        ("architecture=ect", "size=32", "frames=2"),
+        ("architecture=3d-cnn", "size=16", "frames=8"),
+        (
+            "architecture=gwo-ctransnet",
+            "input=clip",
+            "size=16",
+            "frames=4",
+            "settings.words=sentence-transformers/all-MiniLM-L6-v2",
+        ),
+    ],
+)
+def test_networks_on_a_clips_pixels_train_and_read_a_stream(train, moves, changes):
+    if "words" in changes[-1]:
+        require_hub(changes[-1].partition("=")[2])
+    out = train("data.path=moves", "steps=3", "batch=4", "checks=1", *changes, data=moves.parent)
+    stream = slr.load(out).stream()
+    updates = [
+        stream.push(frame.pixels, frame.time) for frame in film(lambda t: [hand("V", math.sin(8 * t))] * (t < 1), 1.5)
+    ]
+    assert updates[-1].status != "signing" and (updates[-1].guesses.keys() == MOVES.keys() or updates[-1].status)
+    if "words" in changes[-1]:
+        assert load_file(next(out.glob("*.safetensors")))["meanings"].norm(dim=1) == pytest.approx([1] * 3, abs=1e-3)
+
+
+def test_a_baseline_that_the_hub_lacks_or_a_diverging_run_is_named(cli, gestures, tmp_path):
+    (tmp_path / "r.toml").write_text(RECIPE)
+    command = "train", tmp_path / "r.toml", "--data", gestures.parent, "--out", tmp_path / "out", "--set"
+    assert "Unknown model" in cli(*command, "architecture=timm", "size=32", "settings.backbone=resnot18")[2]
+    assert (
+        "3 heads do not divide"
+        in cli(*command, "architecture=dual-path", "size=32", "settings.heads=3", "settings.width=32")[2]
+    )
+    assert "lower its learning_rate" in cli(*command, "learning_rate=1e30")[2]
+
+
+def test_every_recipe_is_valid_and_the_papers_eleven_baselines_have_one():
+    recipes = [*ROOT.glob("recipes/*.toml"), *ROOT.glob("recipes/papers/*"), *ROOT.glob("recipes/baselines/*")]
+    assert len({read_recipe(path).name for path in recipes}) == len(recipes)
+    baselines = [read_recipe(path).networks[0] for path in ROOT.glob("recipes/baselines/*")]
+    assert len(baselines) == 11 and all(timm.get_pretrained_cfg(each.settings["backbone"]) for each in baselines)
+
+
 @pytest.mark.parametrize("name", shipped_names())
-def test_shipped_weights_match_their_recipe_and_their_torch_twins(name):
-    (checkpoint,) = open_checkpoints(name)
-    trained_from = json.loads((checkpoint.folder / "training.json").read_text())["recipe"]
-    assert read_recipe(ROOT / "recipes" / f"{name}.toml") == Recipe.model_validate(trained_from)
-    for member in checkpoint.config.members:
-        offline = {"pretrained": False} if member.input == "crop" else {}
-        model = ARCHITECTURES[member.architecture].build(len(checkpoint.config.labels) + 1, **member.settings | offline)
-        model.load_state_dict(load_file((checkpoint.folder / member.file).with_suffix(".safetensors")))
-        shape = {"points": (21, 3), "crop": (member.size, member.size, 3), "motion": (member.size, 2, 21, 5)}
-        example = torch.rand(shape[member.input], generator=torch.manual_seed(0))
-        example *= 255 if member.input == "crop" else 1
-        expected = model.eval()(example[None])[0].detach().numpy()
-        assert Network(checkpoint.folder / member.file)(example.numpy())[0] == pytest.approx(expected, abs=0.1)
+def test_shipped_weights_match_their_recipe_and_load_into_torch(name):
+    recipe = read_recipe(ROOT / "recipes" / f"{name}.toml")
+    parts = [recipe] if isinstance(recipe, Recipe) else [recipe.held, recipe.moving]
+    for checkpoint, part in zip(open_checkpoints(name), parts, strict=True):
+        assert part == Recipe.model_validate(json.loads((checkpoint.folder / "training.json").read_text())["recipe"])
+        for member in checkpoint.config.members:
+            example = torch.rand(member.shape, generator=torch.manual_seed(0)) * (255 if member.shape[-2] > 21 else 1)
+            expected = restore(checkpoint, member)(example[None])[0].detach().numpy()
+            assert Network(checkpoint.folder / member.file)(example.numpy())[0] == pytest.approx(expected, abs=0.1)

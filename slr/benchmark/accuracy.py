@@ -1,4 +1,8 @@
-"""Accuracy on photos and on clips of one sign. A missed hand counts as wrong."""
+"""Predictions for photos and for clips of one sign.
+
+Hands come from the cache of tracks, so that many models share one pass of the tracker. From there on, this calls what
+`predict` calls.
+"""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -7,53 +11,93 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from slr import Recognizer, Sign
+from slr import Recognizer
 from slr.benchmark.streams import read_scenes
-from slr.data.samples import Sample
-from slr.data.tracks import track
+from slr.data.samples import Sample, spaced
+from slr.data.tracks import glimpsed, track
+from slr.data.variants import HARDSHIPS, PLAIN, vary_photo
+from slr.errors import DataError
+from slr.leaderboard import scores
+from slr.leaderboard.records import Guesses, Predictions
+from slr.media.files import open_media
+from slr.recognition.classifier import Classifier
 from slr.recognition.motion import trim
-from slr.recognition.words import read_sign
+from slr.recognition.photo import read_photo
+from slr.recognition.results import top_guesses
 from slr.runtime import CORES
+from slr.tracking import Scene
 
 
-def measure(recognizer: Recognizer, samples: Sequence[Sample], variant: str = "plain") -> dict[str, Any]:
-    if recognizer.words is None:
-        with ThreadPoolExecutor(CORES) as pool:
-            predictions = pool.map(recognizer.predict, [sample.path for sample in samples])
-            signs = [next(iter(p.signs), None) for p in tqdm(predictions, total=len(samples), disable=None)]
-        return _score(samples, signs)
-    words, tracks = recognizer.words, track(samples, variant)
-    cut = [trim(scenes) for scenes in tracks]
-    signs = [read_sign(words, scenes) if scenes else None for scenes in cut]
-    typed = [[sign.label for sign in read_scenes(words, scenes)[0]] for scenes in tracks]
-    return {
-        # What `slr predict` prints, where the segmenter finds the sign and an unsure one is left out.
-        "typed_exactly": _share([labels == [sample.label] for labels, sample in zip(typed, samples, strict=True)]),
-        "typed_nothing": _share([not labels for labels in typed]),
-        **_score(samples, signs),
+def measure(recognizer: Recognizer, samples: Sequence[Sample], variant: str, hardships: int) -> dict[str, Any]:
+    """The fields of a Result. `hardships` is how many of the samples are also tried in poor conditions."""
+    photos = [sample.is_photo for sample in samples]
+    classifier = recognizer.shapes if all(photos) else recognizer.words
+    if classifier is None or any(photos) != all(photos):
+        raise DataError(f"{recognizer.name} is scored on {'photos' if recognizer.shapes else 'clips of one sign'} only")
+    # Another model may spell the same label in another case.
+    spelling = {sample.label.casefold(): sample.label for sample in samples}
+
+    def guess(chosen: Sequence[Sample], variant: str) -> list[Guesses]:
+        found = (
+            _photo_guesses(classifier, chosen, variant) if all(photos) else _clip_guesses(classifier, chosen, variant)
+        )
+        return [{spelling.get(label.casefold(), label): chance for label, chance in each.items()} for each in found]
+
+    labels, guesses = [sample.label for sample in samples], guess(samples, variant)
+    predictions = Predictions.of(labels, [(sample.source, sample.signer) for sample in samples], guesses)
+    found: dict[str, Any] = {
+        "predictions": predictions,
+        "scores": scores.score(predictions, needs_hand=classifier.needs_hand),
     }
+    if hardships and variant == PLAIN and samples[0].landmarks is None:
+        some = spaced(list(range(len(samples))), hardships)
+        tried = {PLAIN: [guesses[at] for at in some]} | {
+            name: guess([samples[at] for at in some], name) for name in HARDSHIPS
+        }
+        found["robustness"] = {
+            name: scores.trial([next(iter(each), None) == labels[at] for at, each in zip(some, own, strict=True)])
+            for name, own in tried.items()
+        }
+    if not all(photos):
+        # What `slr predict` prints, where the segmenter must find the sign and an unsure one is left out.
+        typed = [read_scenes(classifier, scenes)[0] for scenes in _remembered(classifier, samples, variant)]
+        texts = [" ".join(sign.label for sign in signs) for signs in typed]
+        found["typed"] = {"all": scores.transcripts(list(zip(labels, texts, strict=True)))}
+    return found
 
 
-def _score(samples: Sequence[Sample], signs: Sequence[Sign | None]) -> dict[str, Any]:
-    pairs = list(zip(samples, signs, strict=True))
-    right = np.array([bool(sign and sign.label == sample.label) for sample, sign in pairs])
-    confidence = np.array([sign.confidence if sign else 0 for sign in signs])
-    bins = np.minimum(confidence * 10, 9).astype(int)
+def _photo_guesses(shapes: Classifier, samples: Sequence[Sample], variant: str) -> list[Guesses]:
+    untracked: list[list[Scene]] = [[] for _ in samples]
+    plain = track(samples) if variant != PLAIN else untracked
+    tracks = track(samples, variant) if shapes.uses_hands else untracked
 
-    def by(key: Callable[[Sample], str]) -> dict[str, float]:
-        keys = np.array([key(sample) for sample in samples])
-        return {str(name): _share(right[keys == name]) for name in np.unique(keys)}
+    def read(at: int) -> Guesses:
+        if not isinstance(pixels := open_media(samples[at].path), np.ndarray):
+            raise DataError(f"{samples[at].path}: a clip among photos")
+        hands = list(zip(*(scene.hands for scene in tracks[at]), strict=True))
+        reading = read_photo(shapes, vary_photo(pixels, variant, plain[at]), hands)
+        return top_guesses(shapes.labels, reading.chances) if reading else {}
 
-    return {
-        "samples": len(samples),
-        "accuracy": _share(right),
-        "top_5": _share([bool(sign and sample.label in (sign.label, *sign.alternatives)) for sample, sign in pairs]),
-        "hands_found": _share([sign is not None for sign in signs]),
-        "calibration_error": round(float(np.abs(np.bincount(bins, right - confidence)).sum() / len(right)), 4),
-        "by_source": by(lambda sample: sample.source),
-        "by_label": by(lambda sample: sample.label),
-    }
+    return _each(read, len(samples), variant)
 
 
-def _share(flags: Any) -> float:
-    return round(float(np.mean(flags)), 4)
+def _clip_guesses(words: Classifier, samples: Sequence[Sample], variant: str) -> list[Guesses]:
+    cuts = [trim(scenes) for scenes in _remembered(words, samples, variant)]
+    return _each(
+        lambda at: top_guesses(words.labels, words.read_motion(cuts[at])) if cuts[at] else {}, len(cuts), variant
+    )
+
+
+def _remembered(words: Classifier, samples: Sequence[Sample], variant: str) -> list[list[Scene]]:
+    tracks = track(samples, variant)
+    if not words.glimpse_size:
+        return tracks
+    return [glimpsed(*pair, words.glimpse_size, variant=variant) for pair in zip(samples, tracks, strict=True)]
+
+
+def _each(read: Callable[[int], Guesses], count: int, title: str) -> list[Guesses]:
+    pool = ThreadPoolExecutor(CORES)
+    try:
+        return list(tqdm(pool.map(read, range(count)), title, count, leave=False, disable=None))
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -71,15 +71,15 @@ def commands(model: str, samples: Sequence[Sample]) -> dict[str, Any]:
         write_clip(itertools.islice(play(samples, (1280, 720)), 30 * 30), short)
         write_clip(itertools.islice(play(samples, (1280, 720)), 120 * 30), long)
         ours, plain = (
-            _time([*predict, str(short)], 3),
-            _time([sys.executable, "-m", "slr.tracking.reference", str(short)], 1),
+            time_process([*predict, str(short)], 3),
+            time_process([sys.executable, "-m", "slr.tracking.reference", str(short)], 1),
         )
         return {
-            "photo_12_megapixels": _time([*predict, str(photo)], 5),
+            "photo_12_megapixels": time_process([*predict, str(photo)], 5),
             "clip_30_s": ours,
             "clip_30_s_plain_loop": plain,
             "times_less": {key: round(plain[key] / ours[key], 2) for key in ("seconds", "cpu_seconds")},
-            "clip_120_s": _time([*predict, str(long)], 1),
+            "clip_120_s": time_process([*predict, str(long)], 1),
         }
 
 
@@ -92,6 +92,6 @@ def play(samples: Sequence[Sample], size: tuple[int, int]) -> Iterator[Frame]:
         )
 
 
-def _time(command: list[str], runs: int) -> dict[str, float]:
+def time_process(command: list[str], runs: int) -> dict[str, float]:
     results = [json.loads(subprocess.check_output([sys.executable, "-c", _TIMER, *command])) for _ in range(runs)]
     return {key: round(statistics.median(result[key] for result in results), 2) for key in results[0]}

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from rapidfuzz.distance import Levenshtein
 from tqdm import tqdm
 
 from slr import Recognizer
@@ -13,6 +12,8 @@ from slr.data.samples import Sample
 from slr.data.tracks import track
 from slr.data.variants import CLIP_RATE
 from slr.errors import DataError
+from slr.leaderboard.records import Transcripts
+from slr.leaderboard.scores import transcripts
 from slr.media.clips import Clip
 from slr.recognition.motion import raised_hands
 from slr.runtime import CORES
@@ -21,8 +22,8 @@ _RATES = (10, 15, 30)
 _REST_FRAMES, _REST_SECONDS, _REST_RATE = 6, 3, 15
 
 
-def character_errors(recognizer: Recognizer, samples: Sequence[Sample]) -> dict[str, Any]:
-    """Edits over letters, at each frame rate. A stray space is an edit."""
+def transcribe(recognizer: Recognizer, samples: Sequence[Sample]) -> dict[str, Transcripts]:
+    """At each frame rate."""
 
     def spell(sample: Sample, rate: int) -> str:
         stream = recognizer.stream()
@@ -30,16 +31,14 @@ def character_errors(recognizer: Recognizer, samples: Sequence[Sample]) -> dict[
             stream.push(frame.pixels, frame.time)
         return stream.finish()
 
-    letters, found = sum(len(sample.label) for sample in samples), {}
+    found = {}
     with ThreadPoolExecutor(CORES) as pool:
         for rate in _RATES:
             spelled = tqdm(pool.map(spell, samples, itertools.repeat(rate)), f"{rate} fps", len(samples), disable=None)
-            pairs = [(sample.label, text) for text, sample in zip(spelled, samples, strict=True)]
-            found[f"{rate}_fps"] = {
-                "character_error_rate": round(sum(Levenshtein.distance(*pair) for pair in pairs) / letters, 4),
-                "read_as": [f"{label} > {text}" for label, text in pairs],
-            }
-    return {"clips": len(samples), "letters": letters, **found}
+            found[str(rate)] = transcripts(
+                [(sample.label, text) for text, sample in zip(spelled, samples, strict=True)]
+            )
+    return found
 
 
 def strays(recognizer: Recognizer, samples: Sequence[Sample]) -> dict[str, Any]:

@@ -25,7 +25,7 @@ from slr.runtime import CORES
 from slr.tracking import Scene, Tracker
 
 _JOINED = 5
-_ANY_FRAME = np.empty((1, 1, 3), np.uint8)  # words are read from points alone
+_ANY_FRAME = np.empty((1, 1, 3), np.uint8)  # scenes come with all that a model needs of their frames
 
 
 def read_scenes(words: Classifier, scenes: Sequence[Scene]) -> tuple[list[Sign], list[float]]:

@@ -5,15 +5,31 @@ import os
 import sys
 from collections.abc import Sequence
 
-from slr.cli import benchmark, live, models, predict, serve, train
+from slr.cli import benchmark, explain, leaderboard, live, models, predict, prepare, push, search, serve, train
 from slr.errors import SlrError
 
-_COMMANDS = {"serve": serve, "predict": predict, "live": live, "models": models, "train": train, "benchmark": benchmark}
-_EXTRAS = {
-    "app": {"gradio", "websockets", "starlette"},
-    "train": {"torch", "timm", "onnx", "safetensors"},
-    "benchmark": {"playwright", "pyarrow", "rapidfuzz"},
+_COMMANDS = {
+    "serve": serve,
+    "predict": predict,
+    "live": live,
+    "models": models,
+    "prepare": prepare,
+    "train": train,
+    "search": search,
+    "push": push,
+    "benchmark": benchmark,
+    "leaderboard": leaderboard,
+    "explain": explain,
 }
+_EXTRAS = {
+    "app": {"gradio", "websockets", "starlette", "plotly"},
+    "explain": {"torch", "timm", "safetensors"},
+    "hub": {"transformers"},
+    "benchmark": {"playwright", "pyarrow", "rapidfuzz", "sklearn", "scipy"},
+    "train": {"onnx", "accelerate", "xgboost", "optuna", "tomlkit"},
+    "ray": {"ray"},
+}
+_NEEDS = {"train": "train", "search": "train", "benchmark": "benchmark"}  # these include the smaller extras
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -21,7 +37,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     commands = parser.add_subparsers(dest="command", required=True)
     for name, module in _COMMANDS.items():
         module.add_arguments(commands.add_parser(name, help=module.__doc__, description=module.__doc__))
-    options = parser.parse_args(arguments)
+    arguments = sys.argv[1:] if arguments is None else arguments
+    options = parser.parse_args(arguments, argparse.Namespace(arguments=list(arguments)))
     try:
         return _COMMANDS[options.command].run(options) or 0
     except SlrError as error:
@@ -30,6 +47,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         extra = next((extra for extra, modules in _EXTRAS.items() if (error.name or "").split(".")[0] in modules), None)
         if extra is None:
             raise
+        extra = extra if extra in ("ray", "hub") else _NEEDS.get(options.command, extra)
         print(f"slr: this needs the {extra} extra. In the project's folder: pip install '.[{extra}]'", file=sys.stderr)
     except BrokenPipeError:  # as in `slr predict photos | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

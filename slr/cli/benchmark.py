@@ -1,16 +1,22 @@
-"""Measure a model on a data set."""
+"""Measure a model on a data set, and write a record for the leaderboard."""
 
 import argparse
 import json
+import re
+import shlex
+import sys
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
-import slr
 from slr.errors import DataError
+
+if TYPE_CHECKING:
+    from slr.leaderboard.records import Record
 
 _MEASURES = {
     "accuracy": "on photos, or clips of one sign",
     "spelling": "character errors at 10, 15 and 30 frames a second",
+    "cost": "size, FLOPs, memory and latency of several models in one run",
     "rest": "signs typed by resting hands",
     "streams": "sign errors when five clips are joined",
     "routing": "whether auto mode types letters or words",
@@ -21,62 +27,86 @@ _MEASURES = {
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "measure", choices=_MEASURES, help="; ".join(f"{name}: {what}" for name, what in _MEASURES.items())
+    add = parser.add_argument
+    add("measure", choices=_MEASURES, help="; ".join(f"{name}: {what}" for name, what in _MEASURES.items()))
+    add("dataset", type=Path)
+    add(
+        "--model",
+        nargs="+",
+        action="extend",
+        help="a shipped name, a folder or a Hub id; several for cost (default: letters)",
     )
-    parser.add_argument("dataset", type=Path)
-    parser.add_argument("--model", default="letters")
-    parser.add_argument("--split", choices=("train", "val", "test"), default="test")
-    parser.add_argument(
-        "--variant", choices=("plain", "mirrored", "wide", "15-fps"), default="plain", help="of clips, for accuracy"
+    add("--split", choices=("train", "val", "test"), default="test")
+    add(
+        "--protocol",
+        choices=("own", "by-signer", "random", "random-70", "sequential"),
+        default="own",
+        help="how the set is split",
     )
-    parser.add_argument("--by-signer", action="store_true", help="use splits that share no signer")
-    parser.add_argument("--every", type=int, default=1, metavar="N", help="use every Nth sample")
-    parser.add_argument("--out", type=Path, help="also write the result to this JSON file")
+    add("--variant", choices=("plain", "mirrored", "wide", "15-fps"), default="plain", help="for accuracy")
+    add("--every", type=int, default=1, metavar="N", help="use every Nth sample")
+    add("--robustness", type=int, default=120, metavar="N", help="samples also tried in poor conditions (default: 120)")
+    add("--labels-of", default="", metavar="MODEL", help="use only the samples whose labels this model knows")
+    add("--name", help="of the row; runs with one name and different seeds are one row")
+    add("--family", choices=("paper", "baseline", "ablation", "other"))
+    add("--notes", help="shown with the row")
+    add("--records", type=Path, default=Path("leaderboard"), help="the folder of records (default: leaderboard)")
+    add("--out", type=Path, help="the file to write, in place of one named after the model and data")
 
 
 def run(options: argparse.Namespace) -> None:
-    from slr.benchmark.record import record
+    from slr.benchmark import run as benchmark
+    from slr.leaderboard.records import write
 
-    settings = {name: getattr(options, name) for name in ("measure", "split", "by_signer", "variant", "every")}
-    text = json.dumps(record(options.model, {"dataset": options.dataset.name, **settings}, _measure(options)), indent=1)
-    print(text)
-    if options.out:
-        options.out.parent.mkdir(parents=True, exist_ok=True)
-        options.out.write_text(text + "\n", encoding="utf-8")
+    task = benchmark.Task(
+        options.dataset, options.protocol, options.split, options.variant, options.every, options.labels_of
+    )
+    models = options.model or ["letters"]
+    if models[1:] and options.measure != "cost":
+        raise DataError("only cost takes several models")
+    # Records are published, so they do not say where this machine keeps its data.
+    command = shlex.join(
+        ["slr", *(f"data/{task.dataset.name}" if Path(word) == task.dataset else word for word in options.arguments)]
+    )
+    record: Record
+    if options.measure == "cost":
+        record = benchmark.costs(models, task, command)
+    elif options.measure in ("accuracy", "spelling"):
+        record = benchmark.result(options.measure, models[0], task, command, max(0, options.robustness), vars(options))
+    else:
+        record = benchmark.check(options.measure, models[0], task, command)
+    path = options.out or _place(record, options.records)
+    write(record, path)
+    bulky = {"predictions": True, "training": {"recipe", "curves"}, "robustness": {"__all__": {"right"}}}
+    print(json.dumps(record.model_dump(mode="json", exclude=bulky)))  # type: ignore[arg-type]
+    print(f"Wrote {path}", file=sys.stderr)
 
 
-def _measure(options: argparse.Namespace) -> dict[str, Any]:
-    from slr.benchmark import accuracy, browser, speed, spelling, streams
-    from slr.data.datasets import read_dataset
+def _place(record: "Record", root: Path) -> Path:
+    """Measuring the same weights again replaces their record. Other weights of that name never do."""
+    from slr.leaderboard.records import Check, CostRun, Result
 
-    samples = [
-        sample for sample in read_dataset(options.dataset, by_signer=options.by_signer) if sample.split == options.split
-    ][:: max(1, options.every)]
-    if not samples:
-        raise DataError(f"{options.dataset}: it has no {options.split} split")
-    recognizer = slr.load(options.model)
-    if options.variant != "plain" and (
-        options.measure != "accuracy" or not recognizer.words or samples[0].landmarks is not None
-    ):
-        raise DataError("--variant applies only to the accuracy of a word model on clips")
-    if any(sample.is_photo for sample in samples) and (options.measure != "accuracy" or recognizer.words):
-        raise DataError(f"{options.dataset}: it holds photos, and this measure and model need clips")
-    match options.measure:
-        case "accuracy":
-            return accuracy.measure(recognizer, samples, options.variant)
-        case "spelling":
-            return spelling.character_errors(recognizer, samples)
-        case "rest":
-            return spelling.strays(recognizer, samples)
-        case "streams":
-            if recognizer.words is None:
-                raise DataError(f"{options.model} reads held shapes; this measure needs a word model")
-            return streams.sign_errors(recognizer.words, samples)
-        case "routing":
-            return streams.routing(recognizer, samples)
-        case "tracker":
-            return speed.per_frame(recognizer, samples)
-        case "commands":
-            return speed.commands(options.model, samples)
-    return browser.live(options.model, samples)
+    if isinstance(record, CostRun):
+        folder, words = "costs", [record.dataset, record.hardware, record.costs[0].model.name, str(len(record.costs))]
+    elif isinstance(record, Check):
+        folder, words = (
+            "checks",
+            [record.measure, record.model.name, *map(str, record.data.values()), record.model.sha256[:6]],
+        )
+    else:
+        assert isinstance(record, Result)
+        data = record.data
+        folder, words = (
+            "results",
+            [
+                data.name,
+                data.protocol,
+                data.split,
+                data.variant,
+                data.labels_of,
+                record.model.name,
+                record.model.sha256[:6],
+            ],
+        )
+    name = re.sub(r"[^a-z0-9]+", "-", " ".join(word for word in words if word not in ("own", "test", "plain")).lower())
+    return root / folder / f"{name.strip('-')[-120:]}.json"

@@ -8,12 +8,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from slr.checkpoints import AUTO, open_checkpoints, shipped_names
+    from slr.checkpoints import AUTO, AUTO_PARTS, open_checkpoints, shipped_names
 
     if options.name:
         print("\n".join(label for part in open_checkpoints(options.name) for label in part.config.vocabulary))
         return
     for name in [*shipped_names(), AUTO]:
-        configs = [part.config for part in open_checkpoints(name)]
-        about = f"{' and '.join(c.name for c in configs)} in one stream." if name == AUTO else configs[0].description
-        print(f"{name:<10} {sum(len(config.vocabulary) for config in configs):>3} signs  {about}")
+        parts = open_checkpoints(name)
+        about = (
+            f"{' and '.join(AUTO_PARTS)} in one stream."
+            if name == AUTO
+            else parts[0].about or parts[0].config.description
+        )
+        print(f"{name:<14} {sum(len(part.config.vocabulary) for part in parts):>3} signs  {about}")

@@ -1,26 +1,57 @@
 """Train a model from a recipe, or from a folder of your own photos or clips."""
 
 import argparse
+import os
 import shlex
+import subprocess
+import sys
 from pathlib import Path
+
+
+def add_data_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--data", type=Path, default=Path("data"), help="where a recipe's data sets are (default: data)"
+    )
+    parser.add_argument("--ray", metavar="ADDRESS", help="spread the work over this Ray cluster; 'local' starts one")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("source", type=Path, metavar="RECIPE_OR_FOLDER")
-    parser.add_argument(
-        "--data", type=Path, default=Path("data"), help="where a recipe's data sets are (default: data)"
-    )
+    add_data_arguments(parser)
     parser.add_argument("--out", type=Path, help="the checkpoint folder to write (default: runs/NAME)")
+    parser.add_argument(
+        "--set",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="KEY=VALUE",
+        help="change the recipe, as in settings.layers=1",
+    )
+    parser.add_argument("--processes", type=int, default=1, help="share each batch among this many processes or GPUs")
 
 
-def run(options: argparse.Namespace) -> None:
-    from slr.training.recipe import read_recipe, recipe_for
+def run(options: argparse.Namespace) -> int:
+    if options.processes > 1 and "LOCAL_RANK" not in os.environ:
+        launch = [
+            "torch.distributed.run",
+            "--standalone",
+            "--local-addr=127.0.0.1",
+            f"--nproc-per-node={options.processes}",
+        ]
+        return subprocess.run([sys.executable, "-m", *launch, "-m", "--", "slr", *options.arguments]).returncode
+
+    from slr.training.recipe import Recipe, recipe_for
+    from slr.training.recipe_files import changed, parse_change, read_recipe, typed
     from slr.training.run import train
 
+    changes = dict(map(parse_change, options.set))
     if options.source.suffix.lower() == ".toml":
-        recipe, data = read_recipe(options.source), options.data
+        recipe, data = read_recipe(options.source, changes), options.data
     else:
-        recipe, data = recipe_for(options.source), options.source.resolve().parent
+        recipe = typed(Recipe, changed(recipe_for(options.source).model_dump(), changes), "--set")
+        data = options.source.resolve().parent
     out = options.out or Path("runs") / recipe.name
-    accuracy = train(recipe, data, out)
-    print(f"Val accuracy {accuracy:.1%}. Try it: slr serve --model {shlex.quote(str(out))}")
+    if accuracies := train(recipe, data, out, options.ray):
+        scores = " and ".join(f"{accuracy:.1%}" for accuracy in accuracies)
+        print(f"Val accuracy {scores}. Try it: slr serve --model {shlex.quote(str(out))}")
+    return 0

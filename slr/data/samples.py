@@ -22,3 +22,8 @@ class Sample:
     @property
     def is_photo(self) -> bool:
         return self.path.suffix.lower() in PHOTO_SUFFIXES
+
+
+def spaced(items: list, count: int) -> list:
+    """At most `count` of them, evenly spaced."""
+    return [items[at] for at in np.linspace(0, len(items) - 1, min(count, len(items))).round().astype(int)]

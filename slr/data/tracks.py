@@ -1,64 +1,73 @@
 """Tracks a data set once, on all cores. Each file's result is cached by its content, so a stopped run resumes."""
 
 import hashlib
-import multiprocessing
 import os
 from collections.abc import Sequence
-from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from tqdm import tqdm
 
 from slr import tracking
+from slr.data.cache import cache_root
 from slr.data.landmarks import to_scenes
 from slr.data.samples import Sample
-from slr.data.variants import CLIP_VARIANTS, TIGHT_CROP, tight_crop
+from slr.data.variants import PLAIN, vary_clip, vary_photo
 from slr.errors import DataError, MediaError
 from slr.media.clips import Clip
 from slr.media.files import open_media
-from slr.runtime import CORES
+from slr.recognition.glimpses import glimpse
 from slr.tracking import Face, Hand, Scene, Tracker, find_hands
+from slr.workers import spread
 
 _HAND = np.dtype([("points", "f4", (21, 3)), ("score", "f4"), ("id", "i4")])
 _SCENE = np.dtype([("time", "f8"), ("count", "u1"), ("hands", _HAND, 2), ("face", "f4", 3)])
 
 
 def cache_folder() -> Path:
-    root = os.environ.get("SLR_CACHE") or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "slr"
-    return Path(root) / f"tracks-{tracking.VERSION}"
+    return cache_root() / f"tracks-{tracking.VERSION}"
 
 
-def track(samples: Sequence[Sample], variant: str = "plain") -> list[list[Scene]]:
+def track(samples: Sequence[Sample], variant: str = PLAIN, cluster: str | None = None) -> list[list[Scene]]:
     """Each sample's scenes, whether it is a file or came as landmarks."""
-    from_files = iter(track_files([sample.path for sample in samples if sample.landmarks is None], variant))
+    from_files = iter(track_files([sample.path for sample in samples if sample.landmarks is None], variant, cluster))
     return [next(from_files) if sample.landmarks is None else to_scenes(sample.landmarks) for sample in samples]
 
 
-def track_files(paths: Sequence[Path], variant: str = "plain") -> list[list[Scene]]:
-    """A clip's scenes, or a photo's two readings as two scenes. Unreadable files are all named in one error.
+def glimpsed(sample: Sample, scenes: list[Scene], size: int, spare: float = 1.0, variant: str = PLAIN) -> list[Scene]:
+    """A clip's tracked scenes with pictures of their hands, which the cache does not keep."""
+    if sample.landmarks is not None:
+        raise DataError(f"{sample.path.parent}: it holds only landmarks, and this network reads pixels")
+    frames = vary_clip(Clip(sample.path), variant, track([sample])[0] if variant != PLAIN else [])
+    return [glimpse(scene, frame.pixels, size, spare) for scene, frame in zip(scenes, frames, strict=True)]
+
+
+def track_files(paths: Sequence[Path], variant: str = PLAIN, cluster: str | None = None) -> list[list[Scene]]:
+    """A clip's scenes, or a photo's two readings of each hand as two scenes. One error names all unreadable files.
 
     Ask for a photo's tight crop only once its plain track has shown a hand.
     """
     cache_folder().mkdir(parents=True, exist_ok=True)
-    jobs = [_Job(path, variant, _entry(path, variant)) for path in paths]
-    todo = [job for job in jobs if not job.entry.exists()]
-    if todo:
-        pool = ProcessPoolExecutor(min(CORES, len(todo)), multiprocessing.get_context("spawn"))
-        try:
-            outcomes = pool.map(_Job.run, todo, chunksize=4)
-            progress = tqdm(outcomes, "Tracking", len(jobs), initial=len(jobs) - len(todo), unit="file", disable=None)
-            problems = [problem for problem in progress if problem]
-        finally:
-            pool.shutdown(cancel_futures=True)
-        if problems:
-            raise DataError("Fix or remove these files:\n" + "\n".join(problems))
-    return [_unpack(np.load(job.entry)) for job in jobs]
+    entries = [_entry(path, variant) for path in paths]
+    todo = {entry: path for entry, path in zip(entries, paths, strict=True) if not entry.exists()}
+    plain = [[] for _ in todo] if variant == PLAIN else track_files(list(todo.values()), PLAIN, cluster)
+    jobs = [(path.resolve(), variant, scenes) for path, scenes in zip(todo.values(), plain, strict=True)]
+    problems = []
+    outcomes = zip(todo, spread(_track_file, jobs, cluster), strict=True)
+    for entry, outcome in tqdm(outcomes, "Tracking", len(todo), unit="file", disable=None if todo else True):
+        if isinstance(outcome, str):
+            problems.append(outcome)
+            continue
+        with (partial := entry.with_suffix(f".{os.getpid()}.tmp")).open("wb") as file:
+            np.save(file, outcome)
+        partial.replace(entry)
+    if problems:
+        raise DataError("Fix or remove these files:\n" + "\n".join(problems))
+    return [_unpack(np.load(entry)) for entry in entries]
 
 
 def _entry(path: Path, variant: str) -> Path:
-    suffix = "" if variant == "plain" else f"-{variant}"
+    suffix = "" if variant == PLAIN else f"-{variant}"
     try:
         with path.open("rb") as file:
             return cache_folder() / f"{hashlib.file_digest(file, 'sha256').hexdigest()}{suffix}.npy"
@@ -66,30 +75,18 @@ def _entry(path: Path, variant: str) -> Path:
         raise DataError(f"{path}: {error.strerror}") from error
 
 
-@dataclass(frozen=True)
-class _Job:
-    path: Path
-    variant: str
-    entry: Path
-
-    def run(self) -> str | None:
-        """Fills the cache entry, or returns what is wrong with the file."""
-        try:
-            media = open_media(self.path)
-            if isinstance(media, Clip):
-                tracker = Tracker(faces=True)
-                scenes = [tracker.update(frame.pixels, frame.time) for frame in CLIP_VARIANTS[self.variant](media)]
-            else:
-                if self.variant == TIGHT_CROP:
-                    media = tight_crop(media, _unpack(np.load(_entry(self.path, "plain")))[0].hands[0])
-                scenes = [Scene(0.0, hands) for hands in zip(*find_hands(media), strict=True)]
-        except MediaError as error:
-            return str(error)
-        partial = self.entry.with_suffix(f".{os.getpid()}.tmp")
-        with partial.open("wb") as file:
-            np.save(file, _pack(scenes))
-        partial.replace(self.entry)
-        return None
+def _track_file(job: tuple[Path, str, list[Scene]]) -> np.ndarray | str:
+    """The packed scenes, or what is wrong with the file."""
+    path, variant, plain = job
+    try:
+        media = open_media(path)
+        if isinstance(media, Clip):
+            tracker = Tracker(faces=True)
+            return _pack([tracker.update(frame.pixels, frame.time) for frame in vary_clip(media, variant, plain)])
+    except MediaError as error:
+        return str(error)
+    photo = vary_photo(media, variant, plain)
+    return _pack([Scene(0.0, hands) for hands in zip(*find_hands(photo), strict=True)])
 
 
 def _pack(scenes: list[Scene]) -> np.ndarray:

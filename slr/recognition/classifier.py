@@ -1,12 +1,14 @@
 """A checkpoint's networks, run together as one calibrated classifier."""
 
+import hashlib
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import numpy as np
 
-from slr.checkpoints import Checkpoint, Member
+from slr.checkpoints import Checkpoint, Config, Member
 from slr.errors import CheckpointError
-from slr.recognition import motion, shapes
+from slr.recognition import glimpses, motion, shapes
 from slr.runtime import Network
 from slr.tracking import Hand, Scene
 
@@ -15,24 +17,34 @@ class Classifier:
     """Its probabilities follow `labels`, with one more at the end for "no sign"."""
 
     def __init__(self, checkpoint: Checkpoint) -> None:
-        self.config = checkpoint.config
+        self.checkpoint = checkpoint
+        self.config: Config = checkpoint.config
         self.labels = self.config.labels
-        self._members = [(member, _load(checkpoint, member)) for member in self.config.members]
+        members = self.config.members
+        self.uses_hands = any(member.uses_hands for member in members)
+        self.needs_hand = all(member.input != "frame" for member in members)
+        self.glimpse_size = max(member.size * (member.input == "clip") for member in members)
+        self._load()
 
-    def read_shape(self, pixels: np.ndarray, readings: Sequence[Hand]) -> np.ndarray:
-        """Probabilities for one hand, from one or more readings of it."""
+    def _load(self) -> None:
+        self.networks = [(member, _compile(self.checkpoint, member)) for member in self.config.members]
+
+    def read_shape(self, pixels: np.ndarray, readings: Sequence[Hand], past: Sequence[np.ndarray] = ()) -> np.ndarray:
+        """Probabilities for one hand, from its readings. With none, only networks on the whole frame have a say."""
 
         def inputs(member: Member) -> list[np.ndarray]:
-            if member.input == "points":
-                return [hand.points for hand in readings]
-            return [shapes.crop(pixels, hand, member.size).astype(np.float32) for hand in readings]
+            hands: Sequence[Hand | None] = [next(iter(readings), None)] if member.input == "frame" else readings
+            return [shapes.view(member, pixels, hand, past) for hand in hands]
 
         return self._combine(inputs)
 
+    def remember(self, scene: Scene, pixels: np.ndarray) -> Scene:
+        """The scene, with as much of its frame as `read_motion` will need."""
+        return glimpses.glimpse(scene, pixels, self.glimpse_size) if self.glimpse_size else scene
+
     def read_motion(self, scenes: Sequence[Scene]) -> np.ndarray:
-        """Probabilities for one moving sign."""
-        encoded = {size: motion.encode(scenes, size) for size in {member.size for member, _ in self._members}}
-        return self._combine(lambda member: [encoded[member.size]])
+        """Probabilities for one moving sign, from remembered scenes."""
+        return self._combine(lambda member: [view_motion(member, scenes)])
 
     def name(self, probabilities: np.ndarray) -> tuple[str, float]:
         """The likeliest label and its probability; the label is empty for "no sign"."""
@@ -41,18 +53,29 @@ class Classifier:
 
     def _combine(self, inputs: Callable[[Member], list[np.ndarray]]) -> np.ndarray:
         logits = np.zeros(len(self.labels) + 1)
-        for member, network in self._members:
-            logits += member.weight * np.mean([network(item)[0] for item in inputs(member)], axis=0)
+        for member, network in self.networks:
+            if items := inputs(member):
+                logits += member.weight * np.mean([network(item.astype(np.float32))[0] for item in items], axis=0)
         odds = np.exp(logits - logits.max())
         return odds / odds.sum()
 
 
-def _load(checkpoint: Checkpoint, member: Member) -> Network:
-    path = checkpoint.folder / member.file
+def view_motion(member: Member, scenes: Sequence[Scene]) -> np.ndarray:
+    return glimpses.film(scenes, member) if member.input == "clip" else motion.encode(scenes, member.size)
+
+
+def _compile(checkpoint: Checkpoint, member: Member) -> Network:
+    path, weights = checkpoint.folder / member.file, checkpoint.folder / member.weights_file
+    if member.sha256 and not (weights.is_file() and hashlib.sha256(weights.read_bytes()).hexdigest() == member.sha256):
+        raise _unusable(weights)
     try:
         network = Network(path)
     except RuntimeError as error:
-        raise CheckpointError(f"{path}: {'damaged' if path.exists() else 'missing'}") from error
+        raise _unusable(path) from error
     if network.outputs != len(checkpoint.config.labels) + 1:
         raise CheckpointError(f"{path}: it scores {network.outputs - 1} labels, which is not what config.json lists")
     return network
+
+
+def _unusable(path: Path) -> CheckpointError:
+    return CheckpointError(f"{path}: {'damaged' if path.exists() else 'missing'}")

@@ -5,6 +5,7 @@ framing, shape and frame rate and the signer's speed all drop out.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -27,7 +28,7 @@ def raised_hands(scene: Scene) -> list[Hand]:
 
 def trim(scenes: Sequence[Scene]) -> Sequence[Scene]:
     """From the first raised hand to the last, without the lowered ones, which most webcams would not see."""
-    raised = [Scene(scene.time, tuple(raised_hands(scene)), scene.face) for scene in scenes]
+    raised = [replace(scene, hands=tuple(raised_hands(scene))) for scene in scenes]
     scenes = raised if any(scene.hands for scene in raised) else scenes
     active = [at for at, scene in enumerate(scenes) if scene.hands]
     return scenes[active[0] : active[-1] + 1] if active else []

@@ -8,15 +8,16 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from slr.checkpoints import AUTO, open_checkpoints
+from slr.checkpoints import AUTO, Checkpoint, open_checkpoints
 from slr.errors import MediaError
 from slr.media.clips import Clip, read_ahead
 from slr.media.files import open_media
 from slr.media.photos import to_rgb
 from slr.recognition.classifier import Classifier
+from slr.recognition.photo import read_photo
 from slr.recognition.results import NO_HAND, Prediction, SeenHand, Sign, Update, top_guesses
 from slr.recognition.router import Router
-from slr.recognition.spelling import SpellingReader, prominence
+from slr.recognition.spelling import SpellingReader
 from slr.recognition.stream import Reader, Stream
 from slr.recognition.transcript import Transcript
 from slr.recognition.words import WordReader
@@ -34,9 +35,17 @@ def load(name: str | os.PathLike[str] = "letters", revision: str | None = None) 
     checkpoints = open_checkpoints(name if isinstance(name, str) else Path(name), revision)
     with ThreadPoolExecutor(1) as pool:
         tracking = pool.submit(warm_up, faces=any(each.config.kind == "moving" for each in checkpoints))
-        classifiers = [Classifier(checkpoint) for checkpoint in checkpoints]
+        classifiers = [_classifier(checkpoint) for checkpoint in checkpoints]
         tracking.result()
     return Recognizer(*classifiers)
+
+
+def _classifier(checkpoint: Checkpoint) -> Classifier:
+    if checkpoint.foreign:
+        from slr.hub.foreign import ForeignClassifier
+
+        return ForeignClassifier(checkpoint)
+    return Classifier(checkpoint)
 
 
 class Recognizer:
@@ -45,7 +54,8 @@ class Recognizer:
     def __init__(self, *classifiers: Classifier) -> None:
         by_kind = {classifier.config.kind: classifier for classifier in classifiers}
         self.shapes, self.words = by_kind.get("held"), by_kind.get("moving")
-        self.name = AUTO if self.shapes and self.words else classifiers[0].config.name
+        names = {classifier.checkpoint.name for classifier in classifiers}
+        self.name = names.pop() if len(names) == 1 else AUTO
         self.labels = [label for classifier in classifiers for label in classifier.config.vocabulary]
         self.clip_rate = _WORD_RATE if self.words else _SPELLING_RATE
 
@@ -87,11 +97,10 @@ class Recognizer:
     def _read_photo(self, pixels: np.ndarray, source: str) -> Prediction:
         if self.shapes is None:
             raise MediaError(f"{source}: {self.name} reads moving signs, so it needs a clip, not a photo")
-        found = [(pair[0], self.shapes.read_shape(pixels, pair)) for pair in find_hands(pixels)]
-        if not found:
+        reading = read_photo(self.shapes, pixels, find_hands(pixels) if self.shapes.uses_hands else [])
+        if reading is None:
             return Prediction(source, message=NO_HAND)
-        signer, chances = max(found, key=lambda each: prominence(each[0], each[1], [hand for hand, _ in found]))
-        sign = Sign.best_of(top_guesses(self.shapes.labels, chances))
+        signer, sign = reading.signer, Sign.best_of(top_guesses(self.shapes.labels, reading.chances))
         hands = tuple(
             SeenHand.of(
                 hand,
@@ -99,6 +108,6 @@ class Recognizer:
                 *((sign.label, sign.confidence) if hand is signer else self.shapes.name(own)),
                 hand is signer,
             )
-            for hand, own in found
+            for hand, own in reading.hands
         )
         return Prediction(source, sign.label, (sign,), hands=hands)

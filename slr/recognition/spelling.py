@@ -50,7 +50,7 @@ class SpellingReader:
     def _watch(self, hand: Hand, time: float, pixels: np.ndarray) -> _Watched:
         watched = self._watched.get(hand.id)
         # The tracker hands back the same object for a hand whose pixels have not changed.
-        probabilities = watched.probabilities if watched and watched.hand is hand else self._read(hand, pixels)
+        probabilities = watched.probabilities if watched and watched.hand is hand else self._read(hand, pixels, watched)
         watched = watched or _Watched(hand, probabilities, Trail(0.3))
         watched.hand, watched.probabilities = hand, probabilities
         keep = math.exp((watched.trail.moments[-1].time - time) / _MEMORY) if watched.trail.moments else 1.0
@@ -59,12 +59,14 @@ class SpellingReader:
         watched.record = keep * watched.record + (1 - keep) * merit
         return watched
 
-    def _read(self, hand: Hand, pixels: np.ndarray) -> np.ndarray:
+    def _read(self, hand: Hand, pixels: np.ndarray, watched: _Watched | None) -> np.ndarray:
         outside = (hand.points[1:, :2] < 0) | (hand.points[1:, :2] > pixels.shape[1::-1])
         # Fingers beyond the frame are the tracker's guesswork, and a hand along the bottom is on a desk or a lap.
         if outside.any(axis=1).mean() > 0.25 or hand.points[:, 1].min() > 0.75 * len(pixels):
             return np.eye(len(self._classifier.labels) + 1)[-1]
-        return self._classifier.read_shape(pixels, [hand])
+        return self._classifier.read_shape(
+            pixels, [hand], [each.points for each in watched.trail.moments] if watched else []
+        )
 
     def _choose(self, time: float) -> _Watched | None:
         if not self._watched or (self._signer not in self._watched and time - self._signer_seen < _WAIT_FOR_SIGNER):

@@ -49,7 +49,7 @@ class WordReader:
         if self._segmenter.active:
             if not self._readings:
                 self._readings, self._status = [_Reading(scene.time)], "signing"
-            self._scenes.append(scene)
+            self._scenes.append(self._classifier.remember(scene, pixels))
             while scene.time - self._scenes[0].time > LONGEST:
                 del self._scenes[0]
         if boundary is Boundary.REST:

@@ -28,6 +28,9 @@ class Region:
         """From fractions of the region to pixels of the frame."""
         return (points - 0.5) * self.side @ self.axes + (self.x, self.y)
 
+    def from_frame(self, points: np.ndarray) -> np.ndarray:
+        return (points - (self.x, self.y)) @ self.axes.T / self.side + 0.5
+
     def cut(self, pixels: np.ndarray, size: int, *, extend_edges: bool = True) -> np.ndarray:
         """The region at size x size. Beyond the frame it repeats the edge, or is black."""
         reach = self.side / 2 * float(np.abs(self.axes[0]).sum()) + 1

@@ -1,15 +1,16 @@
 """The tracked examples that a recipe asks for."""
 
-from collections import Counter, defaultdict
-from dataclasses import dataclass, replace
+from collections import Counter
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
 from slr.data.datasets import read_dataset
-from slr.data.samples import Sample
-from slr.data.tracks import track, track_files
-from slr.data.variants import TIGHT_CROP, tight_crop
+from slr.data.samples import Sample, spaced
+from slr.data.splits import by_label
+from slr.data.tracks import glimpsed, track, track_files
+from slr.data.variants import TIGHT_CROP, vary_photo
 from slr.errors import DataError
 from slr.media.files import open_media
 from slr.tracking import Hand, Scene
@@ -25,11 +26,18 @@ class Example:
     scenes: list[Scene]
     cropped_around: Hand | None = None  # set for a tight crop
 
+    @property
+    def has_hand(self) -> bool:
+        return any(scene.hands for scene in self.scenes)
+
+    def glimpses(self, size: int, spare: float = 1.0) -> list[Scene]:
+        return glimpsed(self.sample, self.scenes, size, spare)
+
     def pixels(self) -> np.ndarray:
         photo = open_media(self.sample.path)
         if not isinstance(photo, np.ndarray):
-            raise DataError(f"{self.sample.path}: a network on hand crops trains on photos, not clips")
-        return tight_crop(photo, self.cropped_around) if self.cropped_around else photo
+            raise DataError(f"{self.sample.path}: a network on still pictures trains on photos, not clips")
+        return vary_photo(photo, TIGHT_CROP, [Scene(0, (self.cropped_around,))]) if self.cropped_around else photo
 
 
 @dataclass(frozen=True)
@@ -37,7 +45,13 @@ class Examples:
     labels: list[str]
     train: list[Example]
     val: list[Example]
-    without_hands: list[Sample]
+    unlabelled: list[Example]
+    without_hands: list[Sample] = field(default_factory=list)  # left out
+
+    def with_hands(self) -> "Examples":
+        parts = self.train, self.val, self.unlabelled
+        train, val, unlabelled = ([example for example in part if example.has_hand] for part in parts)
+        return replace(self, train=train, val=val, unlabelled=unlabelled)
 
     def targets(self, examples: list[Example]) -> np.ndarray:
         index = {label: at for at, label in enumerate([*self.labels, NO_SIGN])}
@@ -50,61 +64,55 @@ class Examples:
         return np.array([sizes[group] ** -0.7 for group in groups])
 
 
-def gather(recipe: Recipe, root: Path) -> Examples:
-    train: list[tuple[Sample, str]] = []
-    val: list[tuple[Sample, str]] = []
+def gather(recipe: Recipe, root: Path, cluster: str | None = None) -> Examples:
+    chosen: dict[str, list[tuple[Sample, str]]] = {"train": [], "val": [], "unlabelled": []}
     for data in recipe.data:
-        samples = read_dataset(root / data.path, by_signer=data.by_signer)
+        samples = read_dataset(root / data.path, data.protocol)
         held = [sample for sample in samples if sample.split in data.val]
-        kept = _spaced(held, round(len(held) * data.val_kept))
+        kept = spaced(held, round(len(held) * data.val_kept))
         spare = set(held) - set(kept)
-        train += _choose(data, [sample for sample in samples if sample.split in data.train or sample in spare])
-        val += _choose(data, kept)
-    labels = sorted({label for _, label in train} - {NO_SIGN})
+        chosen["train"] += _choose(data, [s for s in samples if s.split in data.train or s in spare], data.per_label)
+        chosen["val"] += _choose(data, kept, data.val_per_label or data.per_label)
+        chosen["unlabelled"] += [(sample, NO_SIGN) for sample in samples if sample.split in data.unlabelled]
+    labels = sorted({label for _, label in chosen["train"]} - {NO_SIGN})
     if len(labels) < 2:
         raise DataError(f"training needs at least two labels, and found only {', '.join(map(repr, labels)) or 'none'}")
-    if unseen := sorted({label for _, label in val} - {*labels, NO_SIGN}):
+    if unseen := sorted({label for _, label in chosen["val"]} - {*labels, NO_SIGN}):
         raise DataError(f"these labels are in val but not in train: {', '.join(unseen)}")
-    if recipe.kind == "moving" and (photo := next((sample for sample, _ in train + val if sample.is_photo), None)):
+    samples = [sample for part in chosen.values() for sample, _ in part]
+    if recipe.kind == "moving" and (photo := next((sample for sample in samples if sample.is_photo), None)):
         raise DataError(f"{photo.path}: a model of moving signs trains on clips; keep photos in a set of their own")
 
-    tracks = track([sample for sample, _ in train + val])
-    tracked = [Example(sample, label, scenes) for (sample, label), scenes in zip(train + val, tracks, strict=True)]
-    parts = [_with_hands(tracked[: len(train)]), _with_hands(tracked[len(train) :])]
-    if handless := sorted(set(labels) - {example.label for example in parts[0]}):
+    tracking = any(network.uses_hands for network in recipe.networks)
+    tracks = iter(track(samples, cluster=cluster) if tracking else [[] for _ in samples])
+    train, val, unlabelled = ([Example(*each, next(tracks)) for each in part] for part in chosen.values())
+    examples = Examples(labels, train, val, unlabelled)
+    if all(network.input != "frame" for network in recipe.networks):
+        missed = [example.sample for example in examples.train + examples.val if not example.has_hand]
+        examples = replace(examples.with_hands(), without_hands=missed)
+    if handless := sorted(set(labels) - {example.label for example in examples.train}):
         raise DataError(f"no hand was found in any training file of: {', '.join(handless)}")
-    if not parts[1]:
+    if not examples.val:
         raise DataError("no file with a hand is left for val; give each label at least five photos or clips")
-    for part in parts:
-        part += _tight_crops(part, recipe.tight_crops)
-    return Examples(labels, parts[0], parts[1], [example.sample for example in tracked if not _with_hands([example])])
+    for part in (examples.train, examples.val):
+        part += _tight_crops(part, recipe.tight_crops, cluster)
+    return examples
 
 
-def _choose(data: Data, samples: list[Sample]) -> list[tuple[Sample, str]]:
-    by_label = defaultdict(list)
-    for sample in samples:
-        wanted = data.labels is None or sample.label in data.labels
-        if wanted and sample.label not in data.skip_labels and sample.source not in data.skip_sources:
-            by_label[sample.label].append(sample)
+def _choose(data: Data, samples: list[Sample], per_label: int | None) -> list[tuple[Sample, str]]:
+    names = data.labels if isinstance(data.labels, dict) else {}
     return [
-        (replace(sample, source=data.source or sample.source), (data.labels or {}).get(label, label))
-        for label, group in by_label.items()
-        for sample in _spaced(group, data.per_label or len(group))
+        (replace(sample, source=data.source or sample.source), names.get(label, label))
+        for label, group in by_label(s for s in samples if s.source not in data.skip_sources).items()
+        if (data.labels is None or label in data.labels) and label not in data.skip_labels
+        for sample in spaced(group, per_label or len(group))
     ]
 
 
-def _spaced(items: list, count: int) -> list:
-    return [items[at] for at in np.linspace(0, len(items) - 1, min(count, len(items))).round().astype(int)]
-
-
-def _with_hands(examples: list[Example]) -> list[Example]:
-    return [example for example in examples if any(scene.hands for scene in example.scenes)]
-
-
-def _tight_crops(examples: list[Example], share: float) -> list[Example]:
+def _tight_crops(examples: list[Example], share: float, cluster: str | None) -> list[Example]:
     # Chosen by content, so that recipes share cached tracks.
-    photos = [e for e in examples if e.sample.is_photo and e.sample.path.stat().st_size // 2 % 100 < share * 100]
-    tracks = track_files([example.sample.path for example in photos], TIGHT_CROP)
-    return _with_hands(
-        [Example(e.sample, e.label, scenes, e.scenes[0].hands[0]) for e, scenes in zip(photos, tracks, strict=True)]
-    )
+    photos = [e for e in examples if e.has_hand and e.sample.is_photo]
+    photos = [example for example in photos if example.sample.path.stat().st_size // 2 % 100 < share * 100]
+    tracks = track_files([example.sample.path for example in photos], TIGHT_CROP, cluster)
+    crops = [Example(e.sample, e.label, scenes, e.scenes[0].hands[0]) for e, scenes in zip(photos, tracks, strict=True)]
+    return [example for example in crops if example.has_hand]

@@ -7,13 +7,14 @@ from torch import Tensor
 from slr.recognition.motion import HAS_FACE, PRESENT, encode, trim
 from slr.training import posing
 from slr.training.examples import Examples
+from slr.training.feeds import Feed
 from slr.training.recipe import Network, Recipe
 
 _STORED_STEPS = 96
 _EACH_KIND_OF_NO_SIGN = 0.03
 
 
-class MotionFeed:
+class MotionFeed(Feed):
     def __init__(self, examples: Examples, recipe: Recipe, network: Network) -> None:
         self._steps, self._augmentation, self._no_sign = network.size, network.augmentation, len(examples.labels)
         self._motions = torch.tensor(np.stack([encode(trim(e.scenes), _STORED_STEPS) for e in examples.train]))

@@ -1,36 +1,42 @@
-"""Typed recipe files. An unknown key is an error, so a misspelt setting is never silently ignored."""
+"""Typed recipes. An unknown key is an error, so a misspelt setting is never silently ignored."""
 
-import inspect
-import tomllib
+import math
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import Field, ValidationError, model_validator
+import numpy as np
+from pydantic import Field, model_validator
 
-from slr.checkpoints import Strict, explain
+from slr.checkpoints import MOVING_INPUTS, Design, Strict
 from slr.data.datasets import read_dataset
-from slr.errors import DataError
+from slr.data.splits import Protocol
+from slr.media.files import open_media
 from slr.models import ARCHITECTURES
+from slr.storage import Storage
 from slr.training.handshapes import SHAPES
 
 Split = Literal["train", "val", "test"]
+_TRACKABLE = 48  # pixels a side; in smaller photos, such as Sign MNIST's, the tracker finds few hands
+_PICTURES = ("crop", "frame", "clip")
 
 
 class Data(Strict):
     path: str  # below the data folder
+    protocol: Protocol = "own"
     train: list[Split] = ["train"]
     val: list[Split] = ["val"]
+    unlabelled: list[Split] = []  # photos to adapt to; their labels are not read
     source: str | None = None  # one name for the whole set, in place of its own sources
-    by_signer: bool = False  # splits that share no signer, in place of the set's own
     val_kept: float = Field(default=1, gt=0, le=1)  # share of val that stays out of training
-    labels: dict[str, str] | None = None  # keeps only these, renamed; "" is "no sign"
+    labels: dict[str, str] | list[str] | None = None  # keeps only these; a table renames them, and "" is "no sign"
     skip_labels: list[str] = []
     skip_sources: list[str] = []
     per_label: int | None = Field(default=None, gt=0)  # at most this many of a label, evenly spaced
+    val_per_label: int | None = Field(default=None, gt=0)  # the same for val, if it differs
 
 
 class Augmentation(Strict):
-    """Standard deviations: radians for angles, shares for the rest."""
+    """For strangers. Standard deviations: radians for angles, shares for the rest."""
 
     roll: float = Field(default=0.25, ge=0)
     turn: float = Field(default=0.2, ge=0)
@@ -39,28 +45,79 @@ class Augmentation(Strict):
     bone_length: float = Field(default=0.05, ge=0)
 
 
-class Network(Strict):
-    architecture: str
-    settings: dict[str, Any] = {}
-    size: int = Field(default=0, ge=0, le=1024)
-    steps: int = Field(gt=0)
-    batch: int = Field(default=128, gt=1)
+class Jitter(Strict):
+    """The papers' augmentation of pictures. Each is the end of a uniform range, and is off by default."""
+
+    smallest_area: float = Field(default=1, gt=0, le=1)  # of a random crop
+    largest_area: float = Field(default=1, ge=1)  # above 1, the picture is padded
+    aspect: float = Field(default=1, ge=1)
+    degrees: float = Field(default=0, ge=0)
+    shift: float = Field(default=0, ge=0)  # share of the side, beyond what the crop leaves
+    brightness: float = Field(default=0, ge=0)
+    contrast: float = Field(default=0, ge=0)
+    noise: float = Field(default=0, ge=0)
+    flip: bool = False
+    degrade: bool = False  # also the other light, skin and cameras that models for strangers get
+
+
+class Objective(Strict):
+    """The dual-path paper's additions to cross-entropy."""
+
+    mixup: float = Field(default=0, ge=0, le=1)  # share of batches
+    cutmix: float = Field(default=0, ge=0, le=1)
+    adversarial: float = Field(default=0, ge=0)  # shades out of 255 that half of each batch is pushed uphill
+    contrastive: float = Field(default=0, ge=0)  # weight of the loss between two views of each picture
+    adaptation: float = Field(default=0, ge=0)  # weight of self-training on the unlabelled photos
+
+
+class Network(Design):
+    steps: int | None = Field(default=None, gt=0)
+    epochs: float | None = Field(default=None, gt=0)  # counts only without `steps`
+    batch: int = Field(default=128, gt=1)  # over all processes
+    optimizer: Literal["adamw", "adam"] = "adamw"  # with adam, weight decay is an L2 penalty
+    schedule: Literal["cosine", "constant"] = "cosine"
     learning_rate: float = Field(default=2e-3, gt=0)
     weight_decay: float = Field(default=0.05, ge=0)
     label_smoothing: float = Field(default=0.1, ge=0, lt=1)
+    clip_gradient: float | None = Field(default=None, gt=0)
+    checks: int = Field(default=12, gt=0)  # of val, in a run
+    patience: int | None = Field(default=None, gt=0)  # checks without a better val score before it stops early
+    keep: Literal["loss", "accuracy", "last"] = "loss"  # which check's weights
+    storage: Storage = "float16"
     posed: float = Field(default=0, ge=0, lt=1)  # share of each batch of joints that is posed ASL hands
     augmentation: Augmentation = Augmentation()
+    jitter: Jitter | None = None  # in place of `augmentation`, for pictures
+    objective: Objective = Objective()
+
+    def length(self, examples: int) -> int:
+        """In steps."""
+        return self.steps or math.ceil((self.epochs or 0) * examples / self.batch)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _default_input(cls, values: Any) -> Any:
+        if isinstance(values, dict) and (name := values.get("architecture")):
+            if str(name) not in ARCHITECTURES:
+                raise ValueError(f"the architecture {name!r} is not one of {', '.join(ARCHITECTURES)}")
+            return {"input": ARCHITECTURES[name].inputs[0], **values}
+        return values
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if self.architecture not in ARCHITECTURES:
-            raise ValueError(f"the architecture {self.architecture!r} is not one of {', '.join(ARCHITECTURES)}")
         architecture = ARCHITECTURES[self.architecture]
-        known = list(inspect.signature(architecture.build).parameters)[1:]
-        if unknown := sorted(set(self.settings) - set(known)):
-            raise ValueError(f"unknown setting {unknown[0]!r}; {self.architecture} takes {', '.join(known)}")
-        if architecture.input != "points" and self.size < 8:
-            raise ValueError(f"{self.architecture} needs a size of at least 8")
+        architecture.check(self.settings)
+        faults = {
+            f"{self.architecture} reads {' or '.join(architecture.inputs)}": self.input not in architecture.inputs,
+            f"{self.architecture} needs a size of at least 8": self.input not in ("points", "trail") and self.size < 8,
+            "frames is needed for a trail or a clip, and only there": (self.input in ("trail", "clip"))
+            != bool(self.frames),
+            "give steps or epochs": not (self.steps or self.epochs),
+            "overlay and objective apply only to a crop or a frame": self.input not in ("crop", "frame")
+            and (self.overlay or self.objective != Objective()),
+            "jitter applies only to pictures": self.jitter is not None and self.input not in _PICTURES,
+        }
+        if fault := next((message for message, applies in faults.items() if applies), None):
+            raise ValueError(fault)
         return self
 
 
@@ -72,9 +129,7 @@ class Recipe(Strict):
     data: list[Data] = Field(min_length=1)
     networks: list[Network] = Field(min_length=1)
     strokes: bool = False
-    tight_crops: float = Field(
-        default=0, ge=0, le=1
-    )  # share of photos that are also tracked cropped and stretched square
+    tight_crops: float = Field(default=0, ge=0, le=1)  # share of photos also tracked cropped and stretched square
     rest_when_hanging: list[str] = []  # labels that become "no sign" when turned to point down or lie level
     when_upright: dict[str, str] = {}  # what a label becomes when turned so that its index finger points up
     posed_no_sign: list[str] = []  # hand shapes that are posed as examples of "no sign"
@@ -82,14 +137,31 @@ class Recipe(Strict):
 
     @property
     def kind(self) -> Literal["held", "moving"]:
-        return "moving" if ARCHITECTURES[self.networks[0].architecture].input == "motion" else "held"
+        return "moving" if self.networks[0].input in MOVING_INPUTS else "held"
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if len({ARCHITECTURES[network.architecture].input == "motion" for network in self.networks}) > 1:
+        if len({network.input in MOVING_INPUTS for network in self.networks}) > 1:
             raise ValueError("the networks must all read held shapes, or all read motion")
         if unknown := sorted(set(self.posed_no_sign) - set(SHAPES)):
             raise ValueError(f"posed_no_sign names {unknown[0]!r}, which is not one of {', '.join(SHAPES)}")
+        if any(n.objective.adaptation for n in self.networks) and not any(data.unlabelled for data in self.data):
+            raise ValueError("adaptation needs a [[data]] table that names unlabelled splits")
+        return self
+
+
+class RoutedRecipe(Strict):
+    """A model of held shapes and one of moving signs, behind the router."""
+
+    name: str
+    description: str = ""
+    held: Recipe
+    moving: Recipe
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if (self.held.kind, self.moving.kind) != ("held", "moving"):
+            raise ValueError("held must name a recipe for held shapes, and moving one for moving signs")
         return self
 
 
@@ -97,20 +169,15 @@ def recipe_for(dataset: Path) -> Recipe:
     """A recipe for a user's own signs: held shapes from photos, moving signs from clips."""
     samples = read_dataset(dataset)
     labels = len({sample.label for sample in samples})
-    if sum(sample.is_photo for sample in samples) > len(samples) / 2:
-        network = Network(architecture="joint-mlp", steps=min(400 + 100 * labels, 4000))
+    first = open_media(samples[0].path) if samples[0].is_photo else None
+    if isinstance(first, np.ndarray) and max(first.shape) < _TRACKABLE:
+        settings: dict[str, Any] = {"width": 96}
+        network = Network(architecture="gwo-ctransnet", input="frame", settings=settings, size=32, epochs=10, batch=64)
+    elif sum(sample.is_photo for sample in samples) > len(samples) / 2:
+        network = Network(architecture="joint-mlp", input="points", steps=min(400 + 100 * labels, 4000))
     else:
-        depth = all(sample.landmarks is None for sample in samples)
+        settings = {"depth": all(sample.landmarks is None for sample in samples)}
         steps = min(300 + 60 * labels, 6000)
-        network = Network(architecture="motion-net", settings={"depth": depth}, size=24, steps=steps, batch=48)
+        network = Network(architecture="motion-net", input="motion", settings=settings, size=24, steps=steps, batch=48)
     dataset = dataset.resolve()
     return Recipe(name=dataset.stem, data=[Data(path=dataset.name)], networks=[network])
-
-
-def read_recipe(path: Path) -> Recipe:
-    try:
-        return Recipe.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
-    except ValidationError as error:
-        raise DataError(f"{path}: {explain(error)}") from error
-    except (OSError, ValueError) as error:
-        raise DataError(f"{path}: not a readable TOML recipe ({error})") from error

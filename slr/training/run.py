@@ -5,60 +5,80 @@ import json
 import shutil
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import torch
 
-from slr.checkpoints import CONFIG_FILE, Config, Member, Source
+from slr.cards import model_card, routed_card
+from slr.checkpoints import CONFIG_FILE, TRAINING_FILE, Config, Design, Member, Routed, Source
 from slr.errors import DataError
 from slr.export import export_network
-from slr.models import ARCHITECTURES
 from slr.recognition.shapes import faces_left
-from slr.training.card import model_card
+from slr.runtime import processor
 from slr.training.examples import Examples, gather
-from slr.training.feeds import CropFeed, Feed, PointsFeed, readings
-from slr.training.motion_feed import MotionFeed
-from slr.training.recipe import Network, Recipe
-from slr.training.trainer import calibrate, fit
+from slr.training.feeds import readings
+from slr.training.network import feed_for, new_model, seen_by
+from slr.training.recipe import Network, Recipe, RoutedRecipe
+from slr.training.trainer import accelerator, calibrate, fit
 
 _AUGMENTING = {"rest_when_hanging", "when_upright", "posed_no_sign"}
-_FEEDS: dict[str, Callable[[Examples, Recipe, Network], Feed]] = {
-    "points": PointsFeed,
-    "crop": CropFeed,
-    "motion": MotionFeed,
-}
 
 
-def train(recipe: Recipe, data: Path, out: Path) -> float:
-    """Writes a checkpoint to `out` and returns its val accuracy. Running it again resumes an interrupted run."""
+def train(recipe: Recipe | RoutedRecipe, data: Path, out: Path, cluster: str | None = None) -> list[float]:
+    """Writes a checkpoint to `out` and returns each part's val accuracy. An interrupted run resumes."""
     if out.exists():
         raise DataError(f"{out}: already exists; choose another folder with --out")
-    examples = gather(recipe, data)
-    if missed := examples.without_hands:
-        print(f"No hand found in {len(missed)} files, such as {missed[0].path}; leaving them out.", file=sys.stderr)
-    work = out.with_name(f"{out.name}.unfinished")
+    team, work = accelerator(), out.with_name(f"{out.name}.unfinished")
     folder = work / "checkpoint"
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir(parents=True)
+    parts = (
+        {folder: recipe}
+        if isinstance(recipe, Recipe)
+        else {folder / "held": recipe.held, folder / "moving": recipe.moving}
+    )
+    with team.main_process_first():
+        examples = {place: gather(part, data, cluster) for place, part in parts.items()}
+        if team.is_main_process:
+            shutil.rmtree(folder, ignore_errors=True)
+            for place in parts:
+                place.mkdir(parents=True)
+    accuracies = [_train_part(part, examples[place], work, place) for place, part in parts.items()]
+    if not team.is_main_process:
+        return []
+    if isinstance(recipe, RoutedRecipe):
+        routed = Routed(name=recipe.name, description=recipe.description, parts=("held", "moving"))
+        (folder / CONFIG_FILE).write_text(routed.model_dump_json(), encoding="utf-8")
+        (folder / "README.md").write_text(routed_card(routed), encoding="utf-8")
+    folder.rename(out)
+    shutil.rmtree(work)
+    return accuracies
 
+
+def _train_part(recipe: Recipe, examples: Examples, work: Path, folder: Path) -> float:
+    team = accelerator()
+    if (missed := examples.without_hands) and team.is_main_process:
+        print(f"No hand found in {len(missed)} files, such as {missed[0].path}; leaving them out.", file=sys.stderr)
     members, logits, curves = [], [], {}
     for number, network in enumerate(recipe.networks):
-        architecture = ARCHITECTURES[network.architecture]
-        torch.manual_seed(recipe.seed + number)
-        feed = _FEEDS[architecture.input](examples, recipe, network)
-        model = architecture.build(len(examples.labels) + 1, **network.settings)
-        trained = fit(model, feed, network, work / f"{number}-{_fingerprint(recipe, network, examples)}.pt")
-        file = f"{number + 1}-{network.architecture}.onnx"
-        export_network(trained.model, feed.val[0][:16], folder / file)
-        members.append(
-            {"file": file, "input": architecture.input, **network.model_dump(include=set(Member.model_fields))}
-        )
-        logits.append(trained.val_logits)
-        curves[file] = trained.curve
+        own, seed = seen_by(network, examples), recipe.seed + number
+        model = new_model(network, examples.labels, seed)
+        feed = feed_for(network, recipe, own)
+        state = work / f"{number}-{_fingerprint(recipe, network, own)}.pt"
+        trained = fit(model, feed, network, network.length(len(own.train)), seed, state)
+        if not team.is_main_process:
+            continue
+        path = folder / f"{number + 1}-{network.architecture}.onnx"
+        export_network(trained.model, feed.val[0][:7].float(), path, network.storage)
+        digest = hashlib.sha256(path.with_suffix(".safetensors").read_bytes()).hexdigest()
+        members.append({"file": path.name, "sha256": digest, **network.model_dump(include=set(Design.model_fields))})
+        # A network that needs a hand has no say in a photo without one.
+        logits.append(torch.zeros(len(examples.val), len(examples.labels) + 1))
+        logits[-1][[own is examples or example.has_hand for example in examples.val]] = trained.val_logits
+        curves[path.name] = trained.curve
+    if not team.is_main_process:
+        return 0.0
 
-    targets = feed.val[1]
+    targets = torch.tensor(examples.targets(examples.val))
     weights = calibrate(logits, targets)
     accuracy = ((torch.stack(logits, -1) @ torch.tensor(weights)).argmax(1) == targets).float().mean().item()
     counts = Counter(example.sample.source for example in examples.train if not example.cropped_around)
@@ -67,26 +87,28 @@ def train(recipe: Recipe, data: Path, out: Path) -> float:
         kind=recipe.kind,
         labels=examples.labels,
         members=[Member(**member, weight=weight) for member, weight in zip(members, weights, strict=True)],
-        poses=_typical_poses(examples) if recipe.kind == "held" else {},
+        poses=_typical_poses(examples.with_hands()) if recipe.kind == "held" else {},
         trained_on=[
             Source(name=name, samples=n, terms=recipe.terms.get(name, "")) for name, n in sorted(counts.items())
         ],
     )
-    record = {"recipe": recipe.model_dump(), "val_accuracy": round(accuracy, 4), "curves": curves}
+    device = torch.cuda.get_device_name() if team.device.type == "cuda" else processor()
+    hardware = f"{device}; processes: {team.num_processes}; threads: {torch.get_num_threads()}"
+    record = {"recipe": recipe.model_dump(), "val_accuracy": round(accuracy, 4), "hardware": hardware, "curves": curves}
     (folder / CONFIG_FILE).write_text(config.model_dump_json(), encoding="utf-8")
-    (folder / "training.json").write_text(json.dumps(record), encoding="utf-8")
-    (folder / "README.md").write_text(model_card(config, recipe, curves), encoding="utf-8")
-    folder.rename(out)
-    shutil.rmtree(work)
+    (folder / TRAINING_FILE).write_text(json.dumps(record), encoding="utf-8")
+    (folder / "README.md").write_text(model_card(config, record), encoding="utf-8")
     return accuracy
 
 
 def _fingerprint(recipe: Recipe, network: Network, examples: Examples) -> str:
     """Saved progress is taken up only by the same network, on the same examples."""
     digest = hashlib.sha256(f"{network!r} {recipe.seed} {recipe.model_dump(include=_AUGMENTING)}".encode())
-    for example in examples.train + examples.val:
-        first = next(scene for scene in example.scenes if scene.hands)
-        digest.update(example.label.encode() + first.hands[0].points.tobytes())
+    for example in examples.train + examples.val + examples.unlabelled:
+        hands = [hand for scene in example.scenes for hand in scene.hands]
+        digest.update(
+            example.label.encode() + (hands[0].points.tobytes() if hands else example.sample.path.read_bytes())
+        )
     return digest.hexdigest()[:16]
 
 

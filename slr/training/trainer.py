@@ -1,4 +1,4 @@
-"""The one training loop. It saves its whole state as it goes, so a killed run resumes where it was."""
+"""The one training loop, on Accelerate. It saves its whole state as it goes, so a killed run resumes where it was."""
 
 import copy
 import math
@@ -8,82 +8,150 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from accelerate import Accelerator
+from sklearn.metrics import f1_score
 from torch import Tensor, nn
 from torch.nn import functional
 from tqdm import tqdm
 
+from slr.errors import DataError
+from slr.models.two_stage import TwoStage
 from slr.training.feeds import Feed
+from slr.training.objective import batch_loss
 from slr.training.recipe import Network
 
-_CHECKS = 12  # of val, in a run
 _WARM_UP = 0.08
+_SAVE_EVERY = 120  # seconds, between checks of val that are further apart
+
+Point = dict[str, float]
 
 
 @dataclass(frozen=True)
 class Trained:
     model: nn.Module
     val_logits: Tensor
-    curve: list[dict[str, float]]
+    curve: list[Point]
 
 
-def fit(model: nn.Module, feed: Feed, network: Network, state_file: Path) -> Trained:
-    """Trains, and returns the weights that had the lowest val loss."""
-    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    model.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    weights = [weight for weight in model.parameters() if weight.requires_grad]
-    optimizer = torch.optim.AdamW([w for w in weights if w.ndim > 1], weight_decay=network.weight_decay, fused=True)
-    optimizer.add_param_group({"params": [w for w in weights if w.ndim <= 1], "weight_decay": 0})
-    state: dict[str, Any] = {"step": 0, "curve": [], "seconds": 0.0}
-    if state_file.exists():
+def accelerator() -> Accelerator:
+    return Accelerator(cpu=not (torch.cuda.is_available() or torch.backends.mps.is_available()))
+
+
+def fit(model: nn.Module, feed: Feed, network: Network, steps: int, seed: int, state_file: Path | None) -> Trained:
+    """Trains, and returns the weights of the check that the recipe keeps."""
+    if isinstance(model, TwoStage):
+        return _solve(model, feed, network, steps)
+    team = accelerator()
+    if all(weight.dim() < 5 for weight in model.parameters()):
+        model.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    optimizer = _optimizer(model.to(team.device), network)
+    state: dict[str, Any] = {"step": 0, "curve": [], "losses": [], "seconds": 0.0, "stale": 0}
+    if state_file and state_file.exists():
         state = torch.load(state_file, map_location="cpu", weights_only=True)
         model.load_state_dict(state["model"])
         optimizer.load_state_dict(state["optimizer"])
-        torch.set_rng_state(state["random"])
+    shared, optimizer = team.prepare(model, optimizer)
 
-    started, losses = time.monotonic() - state["seconds"], []
-    steps = range(state["step"] + 1, network.steps + 1)
-    progress = tqdm(steps, network.architecture, network.steps, initial=state["step"], unit="step", disable=None)
-    model.train()
+    started, saved = time.monotonic() - state["seconds"], time.monotonic()
+    quiet = None if team.is_main_process and state_file else True
+    remaining = range(state["step"] + 1, steps + 1)
+    progress = tqdm(remaining, network.architecture, steps, initial=state["step"], unit="step", disable=quiet)
     for step in progress:
-        done = step / network.steps
+        if network.patience and state["stale"] >= network.patience:
+            break
+        # Seeding each step gives every process its own batches, and a resumed run the same ones.
+        torch.manual_seed(hash((seed, step, team.process_index)))
         for group in optimizer.param_groups:
-            group["lr"] = network.learning_rate * min(done / _WARM_UP, (1 + math.cos(math.pi * done)) / 2)
-        inputs, targets = feed.draw(network.batch)
-        logits = model(inputs.to(device))
-        loss = functional.cross_entropy(logits, targets.to(device), label_smoothing=network.label_smoothing)
+            group["lr"] = network.learning_rate * _rate(network, step, steps)
+        shared.train()
+        inputs, targets = feed.draw(max(2, network.batch // team.num_processes))
+        loss = batch_loss(shared, model, network, inputs, targets, feed.unlabelled)
         optimizer.zero_grad()
-        loss.backward()
+        team.backward(loss)
+        if network.clip_gradient:
+            team.clip_grad_norm_(model.parameters(), network.clip_gradient)
         optimizer.step()
-        losses.append(loss.item())
-        if step % math.ceil(network.steps / _CHECKS) == 0 or step == network.steps:
-            logits, targets = _predict(model, feed.val[0], device), feed.val[1]
-            point = {
-                "step": step,
-                "seconds": round(time.monotonic() - started, 1),
-                "train_loss": round(sum(losses) / len(losses), 4),
-                "val_loss": round(functional.cross_entropy(logits, targets).item(), 4),
-                "val_accuracy": round((logits.argmax(1) == targets).float().mean().item(), 4),
-            }
-            # A flawless val set is too small to choose by, so the later weights win.
-            if point["val_accuracy"] == 1 or all(point["val_loss"] <= old["val_loss"] for old in state["curve"]):
-                state["best"] = copy.deepcopy(model.state_dict())
-            state["curve"].append(point)
-            state.update(step=step, seconds=point["seconds"], random=torch.get_rng_state())
-            state.update(model=model.state_dict(), optimizer=optimizer.state_dict())
-            torch.save(state, state_file.with_suffix(".tmp"))
-            state_file.with_suffix(".tmp").replace(state_file)
+        state["losses"].append(team.reduce(loss.detach(), "mean").item())
+        if not math.isfinite(state["losses"][-1]):
+            raise DataError(f"{network.architecture} diverged at step {step}; lower its learning_rate")
+        state.update(step=step, seconds=time.monotonic() - started)
+        if checking := step % math.ceil(steps / network.checks) == 0 or step == steps:
+            # Averaged, so that all processes make the same choices.
+            logits = team.reduce(_predict(model, feed.val[0], team.device).to(team.device), "mean").cpu()
+            point = _point(state, logits, feed.val[1])
+            state["stale"] = 0 if _is_best(point, state["curve"], network) else state["stale"] + 1
+            if not state["stale"]:
+                state.update(best=copy.deepcopy(model.state_dict()), logits=logits)
+            state.update(curve=[*state["curve"], point], losses=[])
             progress.set_postfix(val=f"{point['val_accuracy']:.1%}")
-            losses = []
-            model.train()
+        if state_file and team.is_main_process and (checking or time.monotonic() - saved > _SAVE_EVERY):
+            torch.save(
+                state | {"model": model.state_dict(), "optimizer": optimizer.state_dict()},
+                state_file.with_suffix(".tmp"),
+            )
+            state_file.with_suffix(".tmp").replace(state_file)
+            saved = time.monotonic()
     model.load_state_dict(state["best"])
-    logits = _predict(model, feed.val[0], device)
-    return Trained(model.cpu(), logits, state["curve"])
+    return Trained(model.cpu(), state["logits"], state["curve"])
+
+
+def _optimizer(model: nn.Module, network: Network) -> torch.optim.Optimizer:
+    weights = [weight for weight in model.parameters() if weight.requires_grad]
+    groups = [
+        {"params": [weight for weight in weights if weight.ndim > 1], "weight_decay": network.weight_decay},
+        {"params": [weight for weight in weights if weight.ndim <= 1], "weight_decay": 0},
+    ]
+    return {"adamw": torch.optim.AdamW, "adam": torch.optim.Adam}[network.optimizer](groups, fused=True)
+
+
+def _rate(network: Network, step: int, steps: int) -> float:
+    if network.schedule == "constant":
+        return 1
+    return min(step / steps / _WARM_UP, (1 + math.cos(math.pi * (step - 1) / steps)) / 2)
+
+
+def _point(state: dict[str, Any], logits: Tensor, targets: Tensor) -> Point:
+    guesses = logits.argmax(1)
+    return {
+        "step": state["step"],
+        "seconds": round(state["seconds"], 1),
+        "train_loss": round(sum(state["losses"]) / len(state["losses"]), 4),
+        "val_loss": round(functional.cross_entropy(logits, targets).item(), 4),
+        "val_accuracy": round((guesses == targets).float().mean().item(), 4),
+        "val_f1": round(float(f1_score(targets, guesses, labels=targets.unique(), average="macro")), 4),
+    }
+
+
+def _is_best(point: Point, earlier: list[Point], network: Network) -> bool:
+    if network.keep == "accuracy":
+        return all(point["val_accuracy"] > old["val_accuracy"] for old in earlier) or point["val_accuracy"] == 1
+    # A flawless val set is too small to choose by, so the later weights win.
+    return (
+        network.keep == "last"
+        or point["val_accuracy"] == 1
+        or all(point["val_loss"] <= old["val_loss"] for old in earlier)
+    )
+
+
+def _solve(model: TwoStage, feed: Feed, network: Network, steps: int) -> Trained:
+    """Features of as many pictures as the steps would have drawn, then one fit."""
+    started, device = time.monotonic(), accelerator().device
+    model.to(device)
+    batches = (feed.draw(network.batch) for _ in tqdm(range(steps), network.architecture, disable=None))
+    features, targets = map(
+        torch.cat, zip(*((_predict(model.features, x, device), y) for x, y in batches), strict=True)
+    )
+    model.solve(features, targets)
+    logits = _predict(model.to(device), feed.val[0], device)
+    loss = functional.cross_entropy(model.cpu().classify(features), targets).item()
+    state = {"step": steps, "seconds": time.monotonic() - started, "losses": [loss]}
+    return Trained(model, logits, [_point(state, logits, feed.val[1])])
 
 
 @torch.no_grad()
 def _predict(model: nn.Module, inputs: Tensor, device: torch.device) -> Tensor:
     model.eval()
-    return torch.cat([model(batch.to(device)).cpu() for batch in inputs.split(64)])
+    return torch.cat([model(batch.to(device).float()).cpu() for batch in inputs.split(32)])
 
 
 def calibrate(logits: list[Tensor], targets: Tensor) -> list[float]:

@@ -2,11 +2,20 @@
 
 import threading
 from collections.abc import Sequence
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
 
 import slr
-from slr.checkpoints import AUTO, Config, open_checkpoints
+from slr.checkpoints import AUTO, Config, open_checkpoints, shipped_names, weights_hash
+from slr.leaderboard.records import RECORDS, Model
+
+if TYPE_CHECKING:
+    from slr.explain.explainer import Explainer
 
 _SHIPPED = {"Letters": "letters", "Digits": "digits", "ASL words": "asl-words", "ISL words": "isl-words", "Auto": AUTO}
+_SHIPPED |= {name: name for name in shipped_names() if name not in _SHIPPED.values()}
+_ONLY_COMPARED = {"dual-path, CNN only": RECORDS / "checkpoints" / "dual-path-cnn"}
+_LOADED, _EXPLAINED = 6, 3  # how many models stay in memory; a visitor's stream keeps its own alive
 
 
 class Catalogue:
@@ -15,7 +24,7 @@ class Catalogue:
         self._names: dict[str, str] = {}
         for name in extra:
             title = next((t for t, shipped in _SHIPPED.items() if shipped == name), None)
-            title = title or open_checkpoints(name)[0].config.name
+            title = title or open_checkpoints(name)[0].name
             taken = {**_SHIPPED, **self._names}.get(title, name) != name
             self._names[f"{title} ({len(self._names) + 1})" if taken else title] = name
         self._names |= _SHIPPED
@@ -23,13 +32,30 @@ class Catalogue:
         self.configs: dict[str, list[Config]] = {
             title: [part.config for part in open_checkpoints(name)] for title, name in self._names.items()
         }
-        self._loaded: dict[str, slr.Recognizer] = {}
-        self._loading = threading.Lock()
+        self.for_comparison = [title for title, folder in _ONLY_COMPARED.items() if folder.is_dir()]
+        self._names = {title: str(_ONLY_COMPARED[title]) for title in self.for_comparison} | self._names
+        self._load, self._explain = lru_cache(_LOADED)(slr.load), lru_cache(_EXPLAINED)(self._new_explainer)
+        self._loading = {title: threading.Lock() for title in self._names}  # so a slow load holds up no other model
+        self._hash = cache(weights_hash)
 
     def recognizer(self, title: str) -> slr.Recognizer:
         if title not in self._names:
             raise slr.SlrError("That model is not offered here.")
-        with self._loading:
-            if title not in self._loaded:
-                self._loaded[title] = slr.load(self._names[title])
-            return self._loaded[title]
+        with self._loading[title]:
+            return self._load(self._names[title])
+
+    def explainer(self, title: str) -> "Explainer":
+        return self._explain(title)
+
+    def _new_explainer(self, title: str) -> "Explainer":
+        try:
+            from slr.explain.explainer import Explainer
+        except ModuleNotFoundError as error:
+            raise slr.SlrError(
+                "This server lacks the explain extra. Its host can run: pip install '.[explain]'"
+            ) from error
+        return Explainer(self.recognizer(title))
+
+    def title_of(self, model: Model) -> str | None:
+        """Of the offered model that has these very weights."""
+        return next((title for title in self.titles if self._hash(self._names[title]) == model.sha256), None)

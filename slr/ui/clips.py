@@ -4,20 +4,21 @@ import json
 import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import gradio as gr
 from PIL import Image
 
-from slr import Recognizer, SlrError, Update, captions, rendering
-from slr.checkpoints import open_checkpoints
+from slr import Recognizer, SlrError, Update, captions
 from slr.media.clips import Clip
 from slr.media.files import open_media
 from slr.media.writing import write_clip
 from slr.ui import timeline
 from slr.ui.catalogue import Catalogue
+from slr.ui.examples import rendered
+from slr.ui.parts import PRIVATE, html
 
 MAX_MEGABYTES, MAX_MINUTES = 1000, 15
 _EXAMPLES = {
@@ -43,11 +44,11 @@ def build(catalogue: Catalogue, model: gr.Radio) -> None:
                 )
             with gr.Tab("Snapshot"):
                 snapshot = gr.Image(sources=["webcam"], type="filepath", format="png", show_label=False)
-            gr.HTML('<h2 class="slr-label">Rendered examples</h2>', js_on_load=None, apply_default_css=False)
+            html('<h2 class="slr-label">Rendered examples</h2>')
             with gr.Row():
                 examples = {name: gr.Button(name, size="md", min_width=100) for name in _EXAMPLES}
         with gr.Column(scale=3, min_width=300):
-            summary = gr.HTML(_WAITING, js_on_load=None, apply_default_css=False, elem_id="summary")
+            summary = html(_WAITING, elem_id="summary")
             video = gr.Video(
                 label="Captioned",
                 visible=False,
@@ -70,24 +71,22 @@ def build(catalogue: Catalogue, model: gr.Radio) -> None:
         # Gradio copies what is yielded into its own cache, which it empties on a timer.
         with tempfile.TemporaryDirectory() as folder:
             try:
-                html, *files = _read(catalogue.recognizer(title), Path(path), Path(folder), progress)
+                text, *files = _read(catalogue.recognizer(title), Path(path), Path(folder), progress)
             except SlrError as error:
-                html, files = timeline.problem(str(error).replace(path, Path(path).name)), [None] * 4
-            yield [html, *(gr.update(value=file and str(file), visible=file is not None) for file in files), path]
+                text, files = timeline.problem(str(error).replace(path, Path(path).name)), [None] * 4
+            yield [text, *(gr.update(value=file and str(file), visible=file is not None) for file in files), path]
 
     def choose_example(name: str) -> tuple[str, str]:
         title, text = _EXAMPLES[name]
-        return str(_render(title.lower(), text)), title
+        return str(rendered(title.lower(), text)), title
 
-    settings: dict[str, Any] = {"outputs": [*outputs, last], "show_progress_on": summary, "api_visibility": "private"}
+    settings: dict[str, Any] = {"outputs": [*outputs, last], "show_progress_on": summary, **PRIVATE}
     upload.upload(read, [upload, model], **settings)
     recording.change(read, [recording, model], **settings)
     snapshot.change(read, [snapshot, model], **settings)
     model.input(read, [last, model], **settings)
     for name, button in examples.items():
-        chosen = button.click(
-            partial(choose_example, name), None, [last, model], show_progress_on=summary, api_visibility="private"
-        )
+        chosen = button.click(partial(choose_example, name), None, [last, model], show_progress_on=summary, **PRIVATE)
         chosen.success(read, [last, model], **settings)
 
 
@@ -118,19 +117,3 @@ def _read(recognizer: Recognizer, path: Path, folder: Path, progress: gr.Progres
     write_clip(captions.captioned(media, prediction, updates), video)
     srt.write_text(captions.to_srt(prediction), encoding="utf-8")
     return timeline.summary(prediction, updates[-1].time), video, None, srt if prediction.signs else None, record
-
-
-@cache
-def _examples_folder() -> tempfile.TemporaryDirectory[str]:
-    return tempfile.TemporaryDirectory()
-
-
-@cache
-def _render(model: str, text: str) -> Path:
-    frames = rendering.spell(text, open_checkpoints(model)[0].config.poses, rate=15)
-    path = Path(_examples_folder().name) / f"rendered-{text.lower().replace(' ', '-')}.{'mp4' if text[1:] else 'png'}"
-    if text[1:]:
-        write_clip(frames, path)
-    else:
-        Image.fromarray(next(frames).pixels).save(path)
-    return path

@@ -27,7 +27,7 @@ _SEARCH = """element.addEventListener("input", ({ target }) => {
 });"""
 
 
-def build(catalogue: Catalogue, model: gr.Radio) -> None:
+def build(catalogue: Catalogue, model: gr.Radio) -> gr.HTML:
     @cache
     def guide(title: str) -> str:
         sections = "".join(_section(config) for config in catalogue.configs[title])
@@ -37,6 +37,7 @@ def build(catalogue: Catalogue, model: gr.Radio) -> None:
 
     view = gr.HTML(guide(catalogue.titles[0]), js_on_load=_SEARCH, apply_default_css=False)
     model.change(guide, model, view, show_progress="hidden", api_visibility="private")
+    return view
 
 
 def _section(config: Config) -> str:

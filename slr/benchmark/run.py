@@ -1,0 +1,116 @@
+"""One measure of a model on a data set, as a record."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import slr
+from slr.benchmark import provenance
+from slr.checkpoints import open_checkpoints, shipped_names
+from slr.data.datasets import read_dataset
+from slr.data.samples import Sample
+from slr.data.splits import Protocol
+from slr.data.variants import PLAIN
+from slr.errors import DataError
+from slr.leaderboard.records import Check, CostRun, Data, Result
+
+
+@dataclass(frozen=True)
+class Task:
+    dataset: Path
+    protocol: Protocol = "own"
+    split: str = "test"
+    variant: str = PLAIN
+    every: int = 1
+    labels_of: str = ""
+
+    def read(self) -> tuple[list[Sample], Data]:
+        everyone = read_dataset(self.dataset, self.protocol)
+        samples = [sample for sample in everyone if sample.split == self.split]
+        if self.labels_of:
+            known = {label.casefold() for part in open_checkpoints(self.labels_of) for label in part.config.labels}
+            samples = [sample for sample in samples if sample.label.casefold() in known]
+        samples = samples[:: max(1, self.every)]
+        if not samples:
+            raise DataError(f"{self.dataset}: it has no such samples in a {self.split} split")
+        if self.variant != PLAIN and (
+            samples[0].landmarks is not None or (samples[0].is_photo and self.variant == "15-fps")
+        ):
+            raise DataError(f"{self.dataset}: its samples have no {self.variant} variant")
+        return samples, Data(
+            name=self.dataset.resolve().name,
+            protocol=self.protocol,
+            split=self.split,
+            variant=self.variant,
+            every=self.every,
+            labels_of=self.labels_of,
+            signers=provenance.signers(everyone, self.split),
+            fingerprint=provenance.fingerprint(samples),
+        )
+
+
+def result(measure: str, model: str, task: Task, command: str, hardships: int, about: dict[str, Any]) -> Result:
+    """`measure` is accuracy or spelling. `about` may hold the row's name, family and notes."""
+    from slr.benchmark import accuracy, spelling
+
+    (samples, data), recognizer = task.read(), slr.load(model)
+    held = measure == "spelling" or samples[0].is_photo
+    classifier = (recognizer.shapes if held else recognizer.words) or recognizer.shapes or recognizer.words
+    assert classifier
+    trained = provenance.training(classifier.checkpoint)
+    if measure == "spelling":
+        found: dict[str, Any] = {"typed": spelling.transcribe(recognizer, _clips(samples, task))}
+    else:
+        found = accuracy.measure(recognizer, samples, task.variant, hardships)
+    return Result(
+        **provenance.setting(command),
+        **found,
+        model=provenance.identify(model, about.get("name")),
+        family=about.get("family") or ("shipped" if model in shipped_names() else "other"),
+        architectures=sorted({member.architecture for member in classifier.config.members}),
+        notes=about.get("notes") or "",
+        training=trained,
+        saw_split=provenance.saw_split(trained, data.name, data.protocol, data.split),
+        data=data,
+    )
+
+
+def costs(models: Sequence[str], task: Task, command: str) -> CostRun:
+    from slr.benchmark import cost
+
+    samples, data = task.read()
+    return CostRun(**provenance.setting(command), dataset=data.name, costs=cost.measure(models, samples))
+
+
+def check(measure: str, model: str, task: Task, command: str) -> Check:
+    from slr.benchmark import browser, speed, spelling, streams
+
+    samples, data = task.read()
+    samples, recognizer = _clips(samples, task), slr.load(model)
+    if measure == "streams" and (recognizer.words is None or recognizer.words.glimpse_size):
+        raise DataError(f"{model}: this measure needs a model that reads moving signs from joints")
+    measures: dict[str, Callable[[], Any]] = {
+        "rest": lambda: spelling.strays(recognizer, samples),
+        "streams": lambda: recognizer.words and streams.sign_errors(recognizer.words, samples),
+        "routing": lambda: streams.routing(recognizer, samples),
+        "tracker": lambda: speed.per_frame(recognizer, samples),
+        "commands": lambda: speed.commands(model, samples),
+        "live": lambda: browser.live(model, samples),
+    }
+    where = data.model_dump(include={"name", "protocol", "split", "every"})
+    return Check(
+        **provenance.setting(command),
+        model=provenance.identify(model),
+        measure=measure,
+        data=where,
+        result=measures[measure](),
+    )
+
+
+def _clips(samples: list[Sample], task: Task) -> list[Sample]:
+    if task.variant != PLAIN:
+        raise DataError("--variant applies only to accuracy")
+    if any(sample.is_photo for sample in samples):
+        raise DataError(f"{task.dataset}: it holds photos, and this measure needs clips")
+    return samples

@@ -1,0 +1,66 @@
+"""The model card that goes into a checkpoint."""
+
+from typing import Any
+
+from slr.checkpoints import Config, Routed
+
+_FRONT_MATTER = ["---", "library_name: slr", "tags: [sign-language, onnx]", "---"]
+
+
+def routed_card(routed: Routed, place: str = "FOLDER") -> str:
+    about = "A router gives [held shapes](held/README.md) and [moving signs](moving/README.md) each to its own model."
+    return (
+        "\n".join([*_FRONT_MATTER, f"# {_cell(routed.name)}", "", routed.description, "", about, "", _usage(place)])
+        + "\n"
+    )
+
+
+def model_card(config: Config, training: dict[str, Any], place: str = "FOLDER") -> str:
+    """`training` is the content of training.json."""
+    recipe, ends = training["recipe"], [training["curves"][member.file][-1] for member in config.members]
+    networks = [
+        f"| `{member.file}` | {_cell(str(member.settings.get('backbone', 'none')))} "
+        f"| {end['step']:,} steps of {network['batch']} | {end['seconds'] / 60:.0f} |"
+        for member, network, end in zip(config.members, recipe["networks"], ends, strict=True)
+    ]
+    sources = [f"| {_cell(s.name)} | {s.samples:,} | {_cell(s.terms or 'not stated')} |" for s in config.trained_on]
+    lines = [
+        *_FRONT_MATTER,
+        f"# {_cell(config.name)}",
+        "",
+        config.description,
+        "",
+        f"Labels: {', '.join(map(_cell, config.labels))}.",
+        "",
+        _usage(place),
+        "",
+        "## Networks",
+        "",
+        "Their logits are added, with weights fitted on the val split to calibrate the confidence.",
+        "`training.json` holds the recipe and the training curves.",
+        "",
+        "| File | Pretrained backbone | Budget | Minutes |",
+        "|---|---|---|---|",
+        *networks,
+        "",
+        "## Training data",
+        "",
+        "| Source | Samples | Credit and terms |",
+        "|---|---|---|",
+        *sources,
+        "",
+        "## Limits",
+        "",
+        "It knows only these labels, as the people in its training data signed them.",
+        *(["", recipe["limits"].strip()] if recipe["limits"] else []),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _usage(place: str) -> str:
+    return f'Run it with `slr predict FILE --model {place}`, or `slr.load("{place}")`.'
+
+
+def _cell(text: str) -> str:
+    """Keeps a user's label from being read as Markdown or HTML."""
+    return "".join(f"\\{letter}" if letter in "\\`*|<>[]" else letter for letter in " ".join(text.split()))

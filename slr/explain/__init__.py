@@ -1,0 +1,1 @@
+"""What a model went by: attention, Grad-CAM, saliency, and importance by joint and by time."""

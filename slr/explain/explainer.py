@@ -1,0 +1,194 @@
+"""Explains a recognizer's answer for a photo or a clip, with the weights that gave it."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from slr import Recognizer
+from slr.errors import SlrError
+from slr.explain import maps
+from slr.explain.networks import Network, box_of, networks_of, placed
+from slr.explain.probe import Goal, margin, probe
+from slr.explain.results import Explanation, Moment, Question
+from slr.media.clips import Clip
+from slr.media.files import open_media
+from slr.recognition import glimpses
+from slr.recognition.classifier import Classifier, view_motion
+from slr.recognition.motion import PRESENT, trim
+from slr.recognition.photo import read_photo
+from slr.recognition.results import NO_HAND
+from slr.tracking import Hand, Scene, Tracker, find_hands
+
+__all__ = ["Explainer", "Question"]
+
+MAX_SECONDS = 20
+_MOMENTS = 12  # of a clip, that are shown
+
+
+class Explainer:
+    def __init__(self, recognizer: Recognizer) -> None:
+        self._recognizer = recognizer
+        self._networks = {each: networks_of(each) for each in (recognizer.shapes, recognizer.words) if each}
+        self._busy = threading.Lock()  # hooks on a module see every thread's calls
+
+    def classifier(self, clip: bool) -> Classifier:
+        """The part that reads such a file."""
+        if not (found := (clip and self._recognizer.words) or self._recognizer.shapes):
+            raise SlrError(f"{self._recognizer.name} reads moving signs, so it needs a clip, not a photo")
+        return found
+
+    def methods(self, clip: bool = False) -> dict[str, list[int]]:
+        """Those that fit, each with the heads of every layer that it can be asked about."""
+        with self._busy:
+            trials = [network.trial for network in self._networks[self.classifier(clip)]]
+        # Maps of the picture come before joints, since they show more.
+        found = {method: heads * (method == "attention") for methods, heads in reversed(trials) for method in methods}
+        return dict(sorted(found.items(), key=lambda each: each[0] == "joints"))
+
+    def explain(self, source: Path | np.ndarray, question: Question = Question()) -> Explanation:  # noqa: B008
+        media = source if isinstance(source, np.ndarray) else open_media(source)
+        classifier, methods = self.classifier(isinstance(media, Clip)), self.methods(isinstance(media, Clip))
+        if (method := question.method or next(iter(methods))) not in methods:
+            raise SlrError(f"{method} does not fit {self._recognizer.name}; choose from {', '.join(methods)}")
+        question = replace(question, method=method)
+        networks = [network for network in self._networks[classifier] if method in network.trial[0]]
+        with self._busy:
+            if not isinstance(media, Clip):
+                hands = find_hands(media) if classifier.uses_hands else []
+                moment, summary = _held(classifier, networks, question, media, hands)
+                return Explanation(method, summary, [moment])
+            scenes = _track(media, classifier)
+            if classifier.config.kind == "moving":
+                return _moving(classifier, networks, question, media, scenes)
+            shown = _frames(media, scenes, _MOMENTS)
+            moments = [
+                replace(
+                    _held(classifier, networks, question, pixels, [[hand] for hand in scene.hands])[0], time=scene.time
+                )
+                for scene, pixels in shown
+            ]
+            return Explanation(
+                method, f"{len(moments)} frames read as {' '.join(each.label for each in moments)}", moments
+            )
+
+
+def _aim(classifier: Classifier, chances: np.ndarray, question: Question) -> tuple[Goal, int, str]:
+    """The goal, its label's index, and both in words."""
+    labels = classifier.labels
+    index = {label.casefold(): at for at, label in enumerate(labels)}
+    if unknown := next(
+        (each for each in (question.label, question.versus) if each and each.casefold() not in index), None
+    ):
+        raise SlrError(f"{classifier.config.name}'s networks have no label {unknown!r}")
+    label = index[question.label.casefold()] if question.label else int(chances[:-1].argmax())
+    versus = index[question.versus.casefold()] if question.versus else None
+    if versus == label:
+        raise SlrError(f"it is {labels[label]} that is being explained; choose another label to set against it")
+    words = ", not ".join(f"{labels[at]} ({chances[at]:.0%})" for at in (label, versus) if at is not None)
+    return margin(label, versus), label, words
+
+
+def _held(
+    classifier: Classifier,
+    networks: list[Network],
+    question: Question,
+    pixels: np.ndarray,
+    hands: Sequence[Sequence[Hand]],
+) -> tuple[Moment, str]:
+    reading = read_photo(classifier, pixels, hands)
+    networks = [network for network in networks if (reading and reading.signer) or network.member.input == "frame"]
+    if reading is None or not networks:
+        raise SlrError(NO_HAND)
+    goal, label, words = _aim(classifier, reading.chances, question)
+    moment = Moment(0, pixels, classifier.labels[label], float(reading.chances[label]))
+    if question.method == "joints":
+        assert reading.signer
+        each = [
+            n.member.weight * maps.joints(n.module, n.view(pixels, reading.signer)[0], goal).reshape(-1, 21).sum(0)
+            for n in networks
+        ]
+        return replace(moment, joints=((reading.signer.points[:, :2], _peaked(torch.stack(each).sum(0))),)), words
+    given, box = networks[0].view(pixels, reading.signer)
+    return replace(moment, heat=placed(_heat(networks[0], given, goal, question)[0], box, pixels)), words
+
+
+def _heat(network: Network, given: Tensor, goal: Goal, question: Question) -> Tensor:
+    found, pointed = probe(network.module, given, goal), bool(question.label or question.versus)
+    match question.method:
+        case "grad-cam":
+            return maps.grad_cam(found)
+        case "attention":
+            return maps.attention(found, question.layer, question.head, for_goal=pointed)
+        case "rollout":
+            return maps.rollout(found, for_goal=pointed)
+    return maps.saliency(found, network.colour_axis)
+
+
+def _moving(
+    classifier: Classifier, networks: list[Network], question: Question, clip: Clip, scenes: Sequence[Scene]
+) -> Explanation:
+    """The whole clip is read as one sign."""
+    goal, label, words = _aim(classifier, classifier.read_motion(scenes), question)
+    network = max(networks, key=lambda each: each.member.weight)
+    given, pictures = (
+        torch.tensor(view_motion(network.member, scenes).astype(np.float32)),
+        network.member.input == "clip",
+    )
+    # A hidden frame is blank; a hidden step has no hands.
+    importance = _peaked(
+        maps.over_time(network.module, given, goal, lambda part: torch.full_like(part, 128 * pictures))
+    )
+    moments = []
+    if pictures:
+        heats = _heat(network, given, goal, question)
+        heats = heats[:: len(heats) // len(given)]  # a network may add each frame's mirror image
+        shown = _frames(clip, glimpses.evenly(scenes, len(given)))
+        for (scene, pixels), heat, weight in zip(shown, heats, importance.tolist(), strict=True):
+            heat = placed(heat, box_of(glimpses.hands_region(scene)), pixels)
+            moments.append(Moment(scene.time, pixels, classifier.labels[label], weight, heat))
+    else:
+        weights = _peaked(maps.joints(network.module, given, goal) * given[..., PRESENT])
+        for scene, pixels in _frames(clip, scenes, _MOMENTS):
+            step = round(np.interp(scene.time, (scenes[0].time, scenes[-1].time), (0, len(given) - 1)))
+            joints = tuple((hand.points[:, :2], weights[step, _slot(hand, given[step])]) for hand in scene.hands)
+            moments.append(Moment(scene.time, pixels, classifier.labels[label], float(importance[step]), joints=joints))
+    return Explanation(str(question.method), words, moments)
+
+
+def _slot(hand: Hand, step: Tensor) -> int:
+    """Which of a step's two encoded hands this is: the one with its shape."""
+    both = np.concatenate([step[..., :2].numpy(), hand.points[None, :, :2]])
+    centred = (both - both.mean(1, keepdims=True)).reshape(3, -1)
+    return int((centred[:2] @ centred[2] / (np.linalg.norm(centred[:2], axis=1) + 1e-9)).argmax())
+
+
+def _track(clip: Clip, classifier: Classifier) -> Sequence[Scene]:
+    tracker, scenes = Tracker(faces=classifier.config.kind == "moving"), []
+    for frame in clip.frames(30 if classifier.config.kind == "moving" else 15):
+        if max(frame.time, clip.duration or 0) > MAX_SECONDS:
+            raise SlrError(
+                f"{clip.path}: a clip to explain may last {MAX_SECONDS} seconds; cut out the part that matters"
+            )
+        scenes.append(classifier.remember(tracker.update(frame.pixels, frame.time), frame.pixels))
+    if not (scenes_with_hands := trim(scenes)):
+        raise SlrError(NO_HAND)
+    return scenes_with_hands
+
+
+def _frames(clip: Clip, scenes: Sequence[Scene], count: int | None = None) -> list[tuple[Scene, np.ndarray]]:
+    """Up to `count` scenes with hands, and their frames. The clip is decoded again, so that no other is kept."""
+    scenes = [scene for scene in scenes if scene.hands]
+    if count and len(scenes) > count:
+        scenes = [scenes[at] for at in np.linspace(0, len(scenes) - 1, count).round().astype(int)]
+    times = {scene.time for scene in scenes}
+    pixels = {frame.time: frame.pixels for frame in clip.frames() if frame.time in times}
+    return [(scene, pixels[scene.time]) for scene in scenes]
+
+
+def _peaked(weights: Tensor) -> np.ndarray:
+    return (weights / weights.max().clamp(min=1e-20)).numpy()

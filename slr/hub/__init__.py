@@ -1,0 +1,1 @@
+"""The Hugging Face Hub: downloads, other libraries' classifiers, and publishing."""

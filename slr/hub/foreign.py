@@ -1,0 +1,139 @@
+"""Image classifiers that were saved by transformers or timm, with their own labels and preprocessing.
+
+Only the libraries' own model classes are built, and only safetensors are read, whatever a repository asks for.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from PIL import Image
+from safetensors import SafetensorError
+from safetensors.torch import load_file
+from torch import Tensor, nn
+
+from slr.checkpoints import FOREIGN_WEIGHTS, Config, Member
+from slr.errors import CheckpointError
+from slr.recognition.classifier import Classifier
+from slr.recognition.shapes import crop_region
+from slr.tracking import Hand
+
+_MARGIN = 3.0  # hands a side: a close-up photo stays whole, and a webcam's frame becomes a close-up
+
+Prepare = Callable[[Image.Image], Tensor]
+
+
+def describe(name: str, library: str, stored: dict[str, Any]) -> Config:
+    """`stored` is the repository's config.json."""
+    try:
+        labels = _timm_labels(stored) if library == "timm" else _transformers_labels(stored)
+    except (KeyError, TypeError, ValueError) as error:
+        raise CheckpointError(f"{name}: its config.json does not list its labels properly ({error!r})") from error
+    if len(labels) < 2:
+        raise CheckpointError(f"{name}: not an image classifier, since it has no labels to choose between")
+    repeats = Counter(labels)
+    return Config(
+        name=name,
+        description=f"An image classifier saved by {library}, given a close-up of the hand.",
+        kind="held",
+        labels=[label if repeats[label] == 1 else f"{label} ({at})" for at, label in enumerate(labels)],
+        members=[Member(architecture=library, input="crop", file="model.onnx", weight=1)],
+    )
+
+
+def _transformers_labels(stored: dict[str, Any]) -> list[str]:
+    names = stored.get("id2label") or {str(at): f"LABEL_{at}" for at in range(stored.get("num_labels", 2))}
+    return [str(names[str(at)]) for at in range(len(names))]
+
+
+def _timm_labels(stored: dict[str, Any]) -> list[str]:
+    from timm.data import ImageNetInfo, infer_imagenet_subset
+
+    if names := stored.get("label_names"):
+        return [str(names[str(at)] if isinstance(names, dict) else names[at]) for at in range(len(names))]
+    subset = infer_imagenet_subset(stored)
+    name = ImageNetInfo(subset).index_to_description if subset else "LABEL_{}".format
+    return [name(at) for at in range(stored["num_classes"])]
+
+
+class ForeignClassifier(Classifier):
+    def _load(self) -> None:
+        assert self.checkpoint.foreign
+        load = _load_timm if self.config.members[0].architecture == "timm" else _load_transformers
+        try:
+            self.model, self.prepare = load(self.checkpoint.folder, self.checkpoint.foreign)
+        except (OSError, ValueError, TypeError, KeyError, RuntimeError, SafetensorError) as error:
+            cause = str(error).strip().splitlines()[0]
+            raise CheckpointError(f"{self.config.name}: damaged, or not a model that slr can run ({cause})") from error
+        self.model.eval().requires_grad_(False)
+
+    def example(self) -> Tensor:
+        """A batch of one blank input."""
+        return self.prepare(Image.new("RGB", (224, 224)))[None]
+
+    def read_shape(self, pixels: np.ndarray, readings: Sequence[Hand], past: Sequence[np.ndarray] = ()) -> np.ndarray:
+        left, top, right, bottom = close_up(pixels, readings[0])
+        logits = self.model(self.prepare(Image.fromarray(pixels[top:bottom, left:right]))[None])
+        return np.append(logits[0].softmax(0).numpy(), 0).astype(float)
+
+
+def close_up(pixels: np.ndarray, hand: Hand) -> tuple[int, int, int, int]:
+    """Left, top, right and bottom of a square around the hand, slid and cut to stay inside the picture."""
+    region, (height, width) = crop_region(hand, _MARGIN), pixels.shape[:2]
+    wide, tall = min(round(region.side), width), min(round(region.side), height)
+    left = min(max(round(region.x - wide / 2), 0), width - wide)
+    top = min(max(round(region.y - tall / 2), 0), height - tall)
+    return left, top, left + wide, top + tall
+
+
+def _load_timm(folder: Path, stored: dict[str, Any]) -> tuple[nn.Module, Prepare]:
+    import timm
+
+    # Not `create_model`: given a name or arguments from the repository, it could fetch and unpickle other files.
+    if stored["architecture"] not in timm.list_models():
+        raise ValueError(f"timm {timm.__version__} has no architecture {stored['architecture']!r}")
+    settings = stored.get("model_args", {}) | {
+        key: stored[key] for key in ("num_classes", "global_pool") if key in stored
+    }
+    model = timm.models.model_entrypoint(stored["architecture"])(**settings | {"pretrained": False})
+    model.load_state_dict(load_file(folder / FOREIGN_WEIGHTS))
+    preprocessing = timm.data.resolve_data_config(pretrained_cfg=stored.get("pretrained_cfg", stored))
+    transform = timm.data.create_transform(**preprocessing)
+    return model, lambda image: transform(image.convert("L") if preprocessing["input_size"][0] == 1 else image)
+
+
+class _Logits(nn.Module):
+    def __init__(self, model: nn.Module) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        return self.model(pixel_values=pixels).logits
+
+
+def _load_transformers(folder: Path, stored: dict[str, Any]) -> tuple[nn.Module, Prepare]:
+    import transformers
+
+    transformers.logging.disable_progress_bar()
+    if stored.get("model_type") not in transformers.CONFIG_MAPPING:
+        raise ValueError("it needs the repository's own code, which slr never runs")
+    # These would have transformers load other files, or fetch kernels.
+    indirect = ("auto_map", "transformers_weights", "quantization_config")
+    plain = {key: value for key, value in stored.items() if key not in indirect and "implementation" not in key}
+    model, report = transformers.AutoModelForImageClassification.from_pretrained(
+        folder,
+        config=transformers.CONFIG_MAPPING[stored["model_type"]].from_dict(plain),
+        attn_implementation="eager",
+        dtype=torch.float32,
+        use_safetensors=True,
+        trust_remote_code=False,
+        local_files_only=True,
+        output_loading_info=True,
+    )
+    if report["missing_keys"]:
+        raise ValueError(f"its weights lack {min(report['missing_keys'])}")
+    processor = transformers.AutoImageProcessor.from_pretrained(folder, trust_remote_code=False, local_files_only=True)
+    return _Logits(model), lambda image: processor(image, return_tensors="pt")["pixel_values"][0]

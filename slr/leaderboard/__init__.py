@@ -1,0 +1,1 @@
+"""Measured results as records, and the boards made from them."""

@@ -1,0 +1,277 @@
+"""The files under leaderboard/: strict, versioned, and written only by `slr benchmark` and `slr search`."""
+
+import base64
+import json
+import tomllib
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from slr.checkpoints import explain
+from slr.errors import DataError
+
+FORMAT_VERSION = 1
+_PACKAGE = Path(__file__).parent.parent
+# A wheel carries the records inside the package; a checkout has them beside it.
+RECORDS = _PACKAGE / "records" if (_PACKAGE / "records").is_dir() else _PACKAGE.parent / "leaderboard"
+
+GUESSES, NO_GUESS, CERTAIN = 5, 0xFFFF, 10_000
+_COLUMNS = 2 + 2 * GUESSES
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Guesses = dict[str, float]  # likeliest first; empty where no hand was found
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Predictions(Part):
+    """For each sample, in the data set's order: its label, its group, five guesses, and their confidence."""
+
+    labels: list[str]
+    groups: list[tuple[str, str]]  # source and signer
+    count: int = Field(gt=0, le=10**6)
+    table: str  # those 12 columns one after another, as little-endian uint16; then zlib, then Base64
+
+    @classmethod
+    def of(cls, truths: Sequence[str], groups: Sequence[tuple[str, str]], guesses: Sequence[Guesses]) -> Self:
+        labels = {
+            label: at for at, label in enumerate(sorted({*truths, *(label for each in guesses for label in each)}))
+        }
+        numbers = {group: at for at, group in enumerate(sorted(set(groups)))}
+        rows = np.zeros((len(truths), _COLUMNS), "<u2")
+        rows[:, 2 : 2 + GUESSES] = NO_GUESS
+        for row, truth, group, own in zip(rows, truths, groups, guesses, strict=True):
+            row[:2] = labels[truth], numbers[group]
+            for rank, (label, confidence) in enumerate(own.items()):
+                row[2 + rank], row[2 + GUESSES + rank] = labels[label], round(confidence * CERTAIN)
+        table = base64.b64encode(zlib.compress(rows.T.tobytes(), 9)).decode()
+        return cls(labels=list(labels), groups=list(numbers), count=len(rows), table=table)
+
+    def columns(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """Labels and groups as indices; (count, 5) guesses, with -1 for none; and their confidence."""
+        size = self.count * _COLUMNS * 2
+        rows = np.frombuffer(zlib.decompressobj().decompress(base64.b64decode(self.table), size), "<u2")
+        rows = rows.reshape(_COLUMNS, self.count).T.astype(int)
+        guesses = rows[:, 2 : 2 + GUESSES]
+        return rows[:, 0], rows[:, 1], np.where(guesses == NO_GUESS, -1, guesses), rows[:, 2 + GUESSES :] / CERTAIN
+
+    @property
+    def right(self) -> np.ndarray:
+        truths, _, guesses, _ = self.columns()
+        return guesses[:, 0] == truths
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        try:
+            truths, groups, guesses, confidence = self.columns()
+        except (zlib.error, ValueError) as error:
+            raise ValueError("the table is damaged") from error
+        if (
+            max(truths.max(), guesses.max()) >= len(self.labels)
+            or groups.max() >= len(self.groups)
+            or confidence.max() > 1
+        ):
+            raise ValueError("the table points past its labels or groups")
+        return self
+
+
+class ClassScores(Part):
+    samples: int
+    precision: Share
+    recall: Share
+    f1: Share
+
+
+class Scores(Part):
+    accuracy: Share
+    interval: tuple[Share, Share]
+    resampled: Literal["signers", "samples"]
+    top_5: Share
+    precision: Share
+    recall: Share
+    f1: Share
+    mcc: float = Field(ge=-1, le=1)
+    auc: Share | None
+    calibration_error: Share
+    hands_found: Share | None  # None for a model that answers without the tracker
+    by_class: dict[str, ClassScores]
+    by_source: dict[str, Share]
+
+
+class Transcripts(Part):
+    """What was typed for each clip, beside its label."""
+
+    pairs: list[tuple[str, str]] = Field(min_length=1)
+    exact: Share
+    nothing: Share
+    character_error_rate: float = Field(ge=0)
+
+
+class Trial(Part):
+    """Top-1 on some of the samples, under one condition."""
+
+    right: str = Field(pattern="^[01]+$")
+    accuracy: Share
+
+
+class Data(Part):
+    name: str
+    protocol: str
+    split: str
+    variant: str
+    every: int
+    labels_of: str = ""  # only the labels that this model knows
+    signers: Literal["unseen", "seen", "unknown"]  # whether this split's signers are in the set's train split
+    fingerprint: str
+
+
+class Training(Part):
+    seed: int
+    sets: list[str]
+    samples_seen: int
+    minutes: float
+    hardware: str
+    recipe: dict[str, Any]
+    curves: dict[str, list[dict[str, float]]]
+
+
+class Model(Part):
+    name: str = Field(min_length=1)
+    source: str  # what `slr.load` was given
+    sha256: str = Field(pattern="^[0-9a-f]{64}$")
+
+
+class Record(Part):
+    format_version: Literal[1] = 1
+    command: str
+    versions: dict[str, str]
+    hardware: str
+
+
+class Result(Record):
+    """One model on one split: signs have `scores` and `predictions`, and spelling has only `typed`."""
+
+    model: Model
+    family: Literal["shipped", "paper", "baseline", "ablation", "other"]
+    architectures: list[str]
+    notes: str = ""
+    training: Training | None  # None for another library's model
+    saw_split: bool  # it was trained or tuned on these samples, so it is not ranked
+    data: Data
+    scores: Scores | None = None
+    predictions: Predictions | None = None
+    robustness: dict[str, Trial] = {}
+    typed: dict[str, Transcripts] = {}  # by frames a second
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if (self.scores is None) != (self.predictions is None) or not (self.scores or self.typed):
+            raise ValueError("it needs scores with their predictions, or transcripts")
+        return self
+
+
+class Latency(Part):
+    p50: float = Field(gt=0)
+    p95: float = Field(gt=0)
+
+
+class Cost(Part):
+    model: Model
+    runtime: str
+    parameters: int
+    flops: int
+    megabytes: float
+    peak_memory_mb: float
+    model_ms: Latency
+    pipeline_ms: Latency
+
+
+class CostRun(Record):
+    """Models that were timed together, and so can be compared."""
+
+    dataset: str
+    costs: list[Cost] = Field(min_length=1)
+
+
+class Check(Record):
+    """Any other measure: speed beside MediaPipe, streams, routing, resting hands."""
+
+    model: Model
+    measure: str
+    data: dict[str, Any]
+    result: dict[str, Any]
+
+
+class Curve(Part):
+    mean: list[float] = Field(min_length=1)
+    deviation: list[float]
+
+
+class Search(Part):
+    format_version: Literal[1] = 1
+    name: str
+    plan: dict[str, Any]
+    hardware: str
+    best: dict[str, Any]
+    convergence: dict[str, Curve]
+    studies: list[dict[str, Any]]
+
+
+class Claim(Part):
+    paper: str
+    model: str
+    dataset: str  # the board that it is shown beside
+    accuracy: Share
+    protocol: str
+    hardware: str
+    latency_ms: float | None = None
+
+
+class Claims(Part):
+    format_version: Literal[1]
+    claims: list[Claim]
+
+
+Kind = TypeVar("Kind", bound=Part)
+
+
+def read(kind: type[Kind], path: Path) -> Kind:
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        stored = tomllib.loads(text) if path.suffix == ".toml" else json.loads(text)
+        if (
+            isinstance(stored, dict)
+            and isinstance(version := stored.get("format_version"), int)
+            and version > FORMAT_VERSION
+        ):
+            raise DataError(f"{path.name}: written in format {version} by a newer slr; upgrade slr to open it")
+        return kind.model_validate(stored)
+    except ValidationError as error:
+        raise DataError(f"{path.name}: {explain(error)[:300]}") from error
+    except (OSError, ValueError, RecursionError) as error:
+        raise DataError(f"{path.name}: not readable ({error})") from error
+
+
+def read_all(kind: type[Kind], folder: Path, problems: list[str], pattern: str = "*.json") -> dict[Path, Kind]:
+    """A malformed file adds to `problems`, and spoils no other."""
+    found = {}
+    for path in sorted(folder.glob(pattern)):
+        try:
+            found[path] = read(kind, path)
+        except DataError as error:
+            problems.append(str(error))
+    return found
+
+
+def write(record: Part, path: Path) -> None:
+    """A line to each key, which keeps both the file and its diffs short."""
+    lines = [f" {json.dumps(key)}: {json.dumps(value)}" for key, value in record.model_dump(mode="json").items()]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    (partial := path.with_suffix(".tmp")).write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
+    partial.replace(path)

@@ -1,0 +1,94 @@
+"""Trains one candidate and scores it on val."""
+
+import statistics
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from slr.errors import DataError
+from slr.export import export_network
+from slr.runtime import Network
+from slr.search.plan import Fitness
+from slr.training.examples import Examples, gather
+from slr.training.feeds import Feed
+from slr.training.network import feed_for, new_model, seen_by
+from slr.training.recipe import Recipe
+from slr.training.trainer import fit
+
+UNFIT = 100.0  # added for a candidate that is past a limit or cannot be trained, so that any other beats it
+_FED_BY = {"input", "size", "frames", "overlay", "posed", "augmentation", "jitter", "architecture"}
+_prepared: dict[str, tuple[Examples, Feed]] = {}  # the last candidate's, which the next can usually share
+
+
+@dataclass(frozen=True)
+class Candidate:
+    recipe: Recipe
+    data: Path
+    fitness: Fitness
+
+
+def score(candidate: Candidate) -> dict[str, float | str]:
+    """`fitness`, and the measurements behind it."""
+    recipe, limits = candidate.recipe, candidate.fitness
+    (network,), (examples, feed) = recipe.networks, _prepare(candidate)
+    found = {}
+    try:
+        model = new_model(network, examples.labels, recipe.seed)
+        example = feed.val[0][:1].float()
+        if limits.memory_mb:
+            found["memory_mb"] = _memory_mb(model, example)
+        if limits.latency_ms:
+            found["latency_ms"] = _latency_ms(model, example)
+        if (load := max((value / getattr(limits, name) for name, value in found.items()), default=0)) > 1:
+            return {**found, "fitness": UNFIT + load, "unfit": "past a limit"}
+        logits = fit(model, feed, network, network.length(len(examples.train)), recipe.seed, None).val_logits
+    except DataError as error:
+        return {**found, "fitness": 2 * UNFIT, "unfit": str(error)}
+    accuracy = (logits.argmax(1) == feed.val[1]).float().mean().item()
+    loss = functional.cross_entropy(logits, feed.val[1]).item()
+    cost = found["latency_ms"] / limits.latency_ms if limits.latency_ms else 0
+    fitness = limits.error * (1 - accuracy) + limits.loss * loss + limits.cost * cost
+    return {
+        name: round(value, 4)
+        for name, value in (found | {"accuracy": accuracy, "loss": loss, "fitness": fitness}).items()
+    }
+
+
+def _prepare(candidate: Candidate) -> tuple[Examples, Feed]:
+    recipe, (network,) = candidate.recipe, candidate.recipe.networks
+    key = f"{candidate.data} {recipe.model_dump(exclude={'networks'})} {network.model_dump(include=_FED_BY)}"
+    if key not in _prepared:
+        _prepared.clear()
+        examples = seen_by(network, gather(recipe, candidate.data))
+        _prepared[key] = examples, feed_for(network, recipe, examples)
+    return _prepared[key]
+
+
+def _memory_mb(model: nn.Module, example: Tensor) -> float:
+    sizes = [weight.nbytes for weight in model.parameters()]
+    layers = [module for module in model.modules() if not list(module.children())]
+    hooks = [
+        layer.register_forward_hook(lambda _, __, out: sizes.append(getattr(out, "nbytes", 0))) for layer in layers
+    ]
+    with torch.no_grad():
+        model.eval()(example)
+    for hook in hooks:
+        hook.remove()
+    return round(sum(sizes) / 1e6, 3)
+
+
+def _latency_ms(model: nn.Module, example: Tensor) -> float:
+    """CPU time as deployed, which other trials on the same machine hardly disturb."""
+    with tempfile.TemporaryDirectory() as folder:
+        export_network(model, example, path := Path(folder, "candidate.onnx"), "float32")
+        network, times = Network(path), []
+        for _ in range(25):
+            began = time.process_time()
+            network(example[0].numpy())
+            times.append(time.process_time() - began)
+    return round(statistics.median(times) * 1000, 3)

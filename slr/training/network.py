@@ -1,0 +1,50 @@
+"""One network of a recipe: its examples, its feed and its untrained model."""
+
+from collections.abc import Callable
+
+import torch
+from torch import nn
+
+from slr.errors import CheckpointError, DataError
+from slr.models import build
+from slr.models.gwo_ctransnet import GwoCTransNet, embed_words
+from slr.training.examples import Examples
+from slr.training.feeds import Feed, PointsFeed, TrailFeed
+from slr.training.motion_feed import MotionFeed
+from slr.training.picture_feeds import ClipFeed, CropFeed, FrameFeed
+from slr.training.recipe import Network, Recipe
+
+_FEEDS: dict[str, Callable[[Examples, Recipe, Network], Feed]] = {
+    "points": PointsFeed,
+    "trail": TrailFeed,
+    "crop": CropFeed,
+    "frame": FrameFeed,
+    "motion": MotionFeed,
+    "clip": ClipFeed,
+}
+
+
+def seen_by(network: Network, examples: Examples) -> Examples:
+    return examples if network.input == "frame" else examples.with_hands()
+
+
+def feed_for(network: Network, recipe: Recipe, examples: Examples) -> Feed:
+    return _FEEDS[network.input](examples, recipe, network)
+
+
+def new_model(network: Network, labels: list[str], seed: int) -> nn.Module:
+    torch.manual_seed(seed)
+    try:
+        model = build(network, len(labels) + 1)
+        if isinstance(model, GwoCTransNet) and model.words:
+            model.set_meanings(embed_words(model.words, [*labels, "no sign"]))
+        with torch.no_grad():  # so that settings which do not fit together fail before any data is cut
+            getattr(model, "features", model).eval()(torch.rand(1, *network.shape))
+    except OSError as error:
+        cause = str(error).strip().splitlines()[0]
+        raise CheckpointError(
+            f"{network.architecture}: the Hub did not provide its pretrained weights ({cause})"
+        ) from error
+    except (ValueError, RuntimeError, AssertionError, KeyError) as error:
+        raise DataError(f"{network.architecture} cannot be built with these settings and this size: {error}") from error
+    return model

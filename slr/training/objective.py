@@ -1,0 +1,68 @@
+"""The loss of one batch: cross-entropy, with whichever additions the recipe asks for."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from slr.training.pictures import jittered
+from slr.training.recipe import Jitter, Network, Objective
+
+_OTHER_VIEW = Jitter(smallest_area=0.8, aspect=1.15, degrees=12, brightness=0.4, contrast=0.4, noise=0.03)
+_SURE = 0.7  # confidence at which an unlabelled photo is taught as its guess
+_TEMPERATURE = 0.2
+
+
+def batch_loss(
+    model: nn.Module, bare: nn.Module, network: Network, inputs: Tensor, targets: Tensor, unlabelled: Tensor
+) -> Tensor:
+    """`model` shares gradients between processes and is called once; `bare` is the same network without that."""
+    extras, count, device = network.objective, len(inputs), next(bare.parameters()).device
+    inputs, others, share = _mixed(inputs, targets, extras)
+    if extras.adversarial:
+        half = inputs[: count // 2].to(device, copy=True).requires_grad_()
+        (slope,) = torch.autograd.grad(functional.cross_entropy(bare(half), targets[: count // 2].to(device)), half)
+        inputs[: count // 2] = (half.detach() + extras.adversarial * slope.sign()).clamp(0, 255)
+    parts = {"labelled": inputs}
+    if extras.contrastive:
+        parts["second"] = jittered(inputs, _OTHER_VIEW)
+    if extras.adaptation:
+        photos = unlabelled[torch.randint(len(unlabelled), (count // 2,))].float()
+        with torch.no_grad():
+            confidence, guesses = bare.eval()(photos.to(device)).softmax(1).max(1)
+        bare.train()
+        parts["unlabelled"] = jittered(photos, _OTHER_VIEW)
+
+    features: list[Tensor] = []
+    last = [module for module in bare.modules() if isinstance(module, nn.Linear)][-1]
+    with last.register_forward_pre_hook(lambda _, given: features.append(given[0])):
+        logits = model(torch.cat(list(parts.values())).to(device))
+
+    def cross_entropy(wanted: Tensor) -> Tensor:
+        return functional.cross_entropy(logits[:count], wanted.to(device), label_smoothing=network.label_smoothing)
+
+    loss = (
+        cross_entropy(targets) if share == 1 else share * cross_entropy(targets) + (1 - share) * cross_entropy(others)
+    )
+    if extras.contrastive:
+        first, second = functional.normalize(features[0][: 2 * count]).chunk(2)
+        matches = torch.arange(count, device=device)
+        loss = loss + extras.contrastive * functional.cross_entropy(first @ second.T / _TEMPERATURE, matches)
+    if extras.adaptation:
+        each = functional.cross_entropy(logits[-len(guesses) :], guesses, reduction="none")
+        loss = loss + extras.adaptation * (each * (confidence > _SURE)).mean()
+    return loss
+
+
+def _mixed(inputs: Tensor, targets: Tensor, extras: Objective) -> tuple[Tensor, Tensor, float]:
+    """Each picture blended or patched with its neighbour; the neighbours' targets; and each picture's own share."""
+    choice, share = torch.rand(2).tolist()
+    if choice < extras.mixup:
+        return inputs.roll(1, 0).lerp(inputs, share), targets.roll(1), share
+    if choice < extras.mixup + extras.cutmix:
+        size = inputs.shape[1]
+        side = round(size * (1 - share) ** 0.5)
+        top, left = torch.randint(size - side + 1, (2,)).tolist()
+        patch = slice(None), slice(top, top + side), slice(left, left + side)
+        inputs[patch] = inputs[patch].roll(1, 0)
+        return inputs, targets.roll(1), 1 - (side / size) ** 2
+    return inputs, targets, 1.0

@@ -1,0 +1,1 @@
+"""The leaderboard tab: its layout, tables and figures."""

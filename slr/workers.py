@@ -1,0 +1,43 @@
+"""Spreads jobs over this machine's cores, or over a Ray cluster."""
+
+import logging
+import multiprocessing
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from types import ModuleType
+from typing import TypeVar
+
+from slr.errors import SlrError
+from slr.runtime import CORES
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+
+def spread(work: Callable[[Job], Result], jobs: Sequence[Job], cluster: str | None = None) -> Iterator[Result]:
+    """Results in the order of the jobs. `cluster` is a Ray address, or "local" to start one here."""
+    if not jobs:
+        return
+    if cluster:
+        ray = connect(cluster)
+        remote = ray.remote(work)
+        yield from map(ray.get, [remote.remote(job) for job in jobs])
+        return
+    pool = ProcessPoolExecutor(min(CORES, len(jobs)), multiprocessing.get_context("spawn"))
+    try:
+        yield from pool.map(work, jobs, chunksize=4)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def connect(cluster: str) -> ModuleType:
+    os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+    import ray
+
+    if not ray.is_initialized():
+        try:
+            ray.init(cluster, logging_level=logging.ERROR, include_dashboard=False)
+        except (ConnectionError, ValueError) as error:
+            raise SlrError(f"no Ray cluster answers at {cluster} ({error})") from error
+    return ray
