@@ -23,14 +23,14 @@ experiment() {
 experiment asl-alphabet-ensemble other asl-alphabet asl-alphabet "--robustness 60"
 
 experiment ct-net-overlay-long paper papers/ct-net-overlay asl-alphabet "--robustness 60" \
-  size=128 settings.frozen=2 steps=500 batch=24 learning_rate=2e-4 schedule=cosine clip_gradient=1.0 checks=2 data.val_per_label=10
+  size=128 settings.frozen=2 steps=440 batch=24 learning_rate=2e-4 schedule=cosine clip_gradient=1.0 checks=2 data.val_per_label=10
 
 # One small budget for CT-Net's three protocols and the baselines.
-short=(size=96 steps=120 batch=16 schedule=cosine clip_gradient=1.0 checks=1 data.val_per_label=5)
-sample="--every 7 --robustness 60"
+short=(size=96 steps=100 batch=16 schedule=cosine clip_gradient=1.0 checks=1 data.val_per_label=5)
+sample="--every 7 --robustness 0"
 experiment ct-net-uniform paper papers/ct-net asl-alphabet "$sample" "${short[@]}" learning_rate=3e-4
 experiment ct-net-overlay paper papers/ct-net-overlay asl-alphabet "$sample" "${short[@]}" learning_rate=3e-4
-experiment ct-net-sequential paper papers/ct-net-sequential asl-alphabet "--protocol sequential --every 2 --robustness 0" \
+experiment ct-net-sequential paper papers/ct-net-sequential asl-alphabet "--protocol sequential --every 3 --robustness 0" \
   "${short[@]}" learning_rate=3e-4
 for each in convnext-tiny:3e-4 vit:1e-4 resnet18:3e-3 mobilenetv3:2e-3 efficientnet-b0:2e-3 resnet18-svm:1 resnet18-xgboost:1; do
   experiment "${each%:*}" baseline "baselines/${each%:*}" asl-alphabet "$sample" "${short[@]}" "learning_rate=${each#*:}"
@@ -42,7 +42,7 @@ experiment dual-path-random paper papers/dual-path asl-alphabet "--protocol rand
 experiment dual-path-by-number paper papers/dual-path asl-alphabet "--robustness 60" \
   "${plain[@]}" steps=3000 checks=6 data.protocol=own
 
-tiny=("${plain[@]}" size=48 steps=220 batch=48 checks=1 data.protocol=own data.per_label=200 data.val_per_label=10)
+tiny=("${plain[@]}" size=32 steps=300 batch=48 checks=1 data.protocol=own data.per_label=150 data.val_per_label=10)
 for seed in 0 1 2 3 4; do
   for each in fusion=multiply fusion=add fusion=subtract fusion=concatenate parts=cnn parts=transformer; do
     experiment "dual-path-${each#*=}@$seed" ablation papers/dual-path asl-alphabet "--every 4 --robustness 0" \

@@ -20,12 +20,10 @@ for model in "${letters[@]}"; do
 done
 measure results/asl-letters-dual-path-cnn accuracy asl-letters --model leaderboard/checkpoints/dual-path-cnn --family ablation
 measure results/asl-digits-digits accuracy asl-digits --model digits
-for model in letters dual-path; do
-  measure "results/asl-spelling-$model" spelling asl-spelling --model $model
-done
+measure results/asl-spelling-letters spelling asl-spelling
 measure results/asl-spelling-val-letters spelling asl-spelling --split val
 
-measure results/wlasl100-asl-words accuracy wlasl100 --model asl-words --robustness 24
+measure results/wlasl100-asl-words accuracy wlasl100 --model asl-words --robustness 20
 for variant in mirrored wide 15-fps; do
   measure "results/wlasl100-$variant-asl-words" accuracy wlasl100 --model asl-words --variant $variant
 done

@@ -105,7 +105,7 @@ def test_moving_the_lit_joints_changes_the_score_more_than_moving_others(hands, 
     for pixels, found in hands:
         given = own.view(pixels, found)[0]
         goal = goal_of(own.module, given)
-        weights, blind = (maps.joints(module, given, goal).reshape(-1, 21).sum(0) for module in (own.module, other))
+        weights, blind = (maps.joints(module, given, goal)[0] for module in (own.module, other))
         likeness.append(np.corrcoef(weights, blind)[0, 1])
         for _ in range(8):
             moved = given.repeat(2, *[1] * given.dim())

@@ -164,6 +164,12 @@ def test_a_seed_fixes_the_weights(train):
     assert torch.equal(first, again) and not torch.equal(first, other)
 
 
+def test_training_can_go_on_from_a_checkpoint(train):
+    first = train("steps=60")
+    fresh, further = (curve(train("steps=1", *changes))[0] for changes in ([], [f"start_from={first}"]))
+    assert further["train_loss"] < 0.7 * fresh["train_loss"]
+
+
 def test_training_stops_early_once_val_stops_improving(train):
     stuck = "architecture=dual-path", "size=32", "learning_rate=1e-12", "keep=accuracy"
     monotonous = [point["step"] for point in curve(train(*stuck, "steps=40", "checks=40", "patience=3"))]

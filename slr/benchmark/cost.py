@@ -79,7 +79,7 @@ def _cost(entrant: _Entrant, sample: Sample) -> Cost:
     # Fused kernels hide their products from the counter.
     with (
         torch.no_grad(),
-        torch.backends.mkldnn.flags(enabled=False),
+        torch.backends.mkldnn.flags(enabled=False, allow_tf32=None),
         nn.attention.sdpa_kernel(nn.attention.SDPBackend.MATH),
         counter,
     ):

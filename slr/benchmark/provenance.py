@@ -33,20 +33,26 @@ def training(checkpoint: Checkpoint) -> Training | None:
         return None
     try:
         stored = json.loads(path.read_bytes())
-        recipe, ends = stored["recipe"], [curve[-1] for curve in stored["curves"].values()]
+        recipe, ends = stored["recipe"], _ends(stored)
         return Training(
             seed=recipe["seed"],
             sets=[source.name for source in checkpoint.config.trained_on],
-            samples_seen=sum(
-                end["step"] * network["batch"] for end, network in zip(ends, recipe["networks"], strict=True)
-            ),
-            minutes=round(sum(end["seconds"] for end in ends) / 60, 1),
+            samples_seen=sum(end["step"] * network["batch"] for end, network in ends),
+            minutes=round(sum(end["seconds"] for end, _ in ends) / 60, 1),
             hardware=stored.get("hardware", "not recorded"),
             recipe=recipe,
             curves=stored["curves"],
         )
     except (ValueError, KeyError, TypeError, IndexError) as error:
         raise CheckpointError(f"{path}: damaged") from error
+
+
+def _ends(stored: dict[str, Any]) -> list[tuple[dict[str, Any], dict[str, Any]]]:
+    """Each network's last point with its recipe, and those of the runs that it started from."""
+    own = [
+        (curve[-1], each) for curve, each in zip(stored["curves"].values(), stored["recipe"]["networks"], strict=True)
+    ]
+    return own + [end for earlier in stored.get("started_from", []) if earlier for end in _ends(earlier)]
 
 
 def saw_split(trained: Training | None, dataset: str, protocol: str, split: str) -> bool:

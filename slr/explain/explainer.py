@@ -19,7 +19,7 @@ from slr.media.clips import Clip
 from slr.media.files import open_media
 from slr.recognition import glimpses
 from slr.recognition.classifier import Classifier, view_motion
-from slr.recognition.motion import PRESENT, trim
+from slr.recognition.motion import trim
 from slr.recognition.photo import read_photo
 from slr.recognition.results import NO_HAND
 from slr.tracking import Hand, Scene, Tracker, find_hands
@@ -108,10 +108,7 @@ def _held(
     moment = Moment(0, pixels, classifier.labels[label], float(reading.chances[label]))
     if question.method == "joints":
         assert reading.signer
-        each = [
-            n.member.weight * maps.joints(n.module, n.view(pixels, reading.signer)[0], goal).reshape(-1, 21).sum(0)
-            for n in networks
-        ]
+        each = [n.member.weight * maps.joints(n.module, n.view(pixels, reading.signer)[0], goal)[0] for n in networks]
         return replace(moment, joints=((reading.signer.points[:, :2], _peaked(torch.stack(each).sum(0))),)), words
     given, box = networks[0].view(pixels, reading.signer)
     return replace(moment, heat=placed(_heat(networks[0], given, goal, question)[0], box, pixels)), words
@@ -152,10 +149,10 @@ def _moving(
             heat = placed(heat, box_of(glimpses.hands_region(scene)), pixels)
             moments.append(Moment(scene.time, pixels, classifier.labels[label], weight, heat))
     else:
-        weights = _peaked(maps.joints(network.module, given, goal) * given[..., PRESENT])
+        weights = _peaked(maps.joints(network.module, given, goal, hands=2))
         for scene, pixels in _frames(clip, scenes, _MOMENTS):
             step = round(np.interp(scene.time, (scenes[0].time, scenes[-1].time), (0, len(given) - 1)))
-            joints = tuple((hand.points[:, :2], weights[step, _slot(hand, given[step])]) for hand in scene.hands)
+            joints = tuple((hand.points[:, :2], weights[_slot(hand, given[step])]) for hand in scene.hands)
             moments.append(Moment(scene.time, pixels, classifier.labels[label], float(importance[step]), joints=joints))
     return Explanation(str(question.method), words, moments)
 

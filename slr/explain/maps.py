@@ -7,7 +7,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from slr.errors import SlrError
-from slr.explain.probe import Goal, Probe, probe
+from slr.explain.probe import Goal, Probe
+
+_MOVE = 0.35  # of the spread of a hand's joints
 
 
 def grad_cam(found: Probe) -> Tensor:
@@ -56,10 +58,18 @@ def _cells(found: Probe, weights: Tensor) -> Tensor:
     return (weights[:, 0] if extra else weights.mean(1))[:, extra:].unflatten(1, (found.grid, found.grid))
 
 
-def joints(module: nn.Module, given: Tensor, goal: Goal) -> Tensor:
-    """(..., 21): how much a small move of each joint in the picture's plane changes the goal."""
-    found = probe(module, given, goal)
-    return found.slope(found.given)[0, ..., :2].norm(dim=-1)
+@torch.no_grad()
+def joints(module: nn.Module, given: Tensor, goal: Goal, hands: int = 1) -> Tensor:
+    """(hands, 21): how much the goal changes when a joint is moved up, down or sideways, at every step.
+
+    Real moves, not gradients: those mostly find the joints that happen to lie close to another.
+    """
+    reach = _MOVE * given[..., :2].std(-2).norm(dim=-1)[..., None, None]  # nothing, for a missing hand
+    directions = torch.eye(given.shape[-1])[:2]
+    moves = torch.eye(hands * 21).view(-1, 1, hands, 21, 1) * torch.cat([directions, -directions])[:, None, None]
+    moved = torch.stack([given + reach * move.squeeze(0) for move in moves.flatten(0, 1)])
+    scores = torch.stack([goal(logits) for batch in moved.split(42) for logits in module(batch)])
+    return (scores - goal(module(given[None])[0])).abs().view(hands, 21, -1).mean(-1)
 
 
 def over_time(module: nn.Module, given: Tensor, goal: Goal, hide: Callable[[Tensor], Tensor]) -> Tensor:

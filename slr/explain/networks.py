@@ -76,9 +76,14 @@ class _ForeignNetwork(Network):
             / (white - black)
             for ramp in ramps
         )
-        (x0, x1), (y0, y1) = across[:, [0, -1]].mean(0).tolist(), down[[0, -1]].mean(1).tolist()
+        (x0, x1), (y0, y1) = _ends(across.mean(0)), _ends(down.mean(1))
         box = left + x0 * wide, top + y0 * tall, left + x1 * wide, top + y1 * tall
         return prepare(Image.fromarray(pixels[top:bottom, left:right])), box
+
+
+def _ends(ramp: Tensor) -> list[float]:
+    """Its values at the outer edges of its first and last pixels."""
+    return np.polyval(np.polyfit(np.arange(len(ramp)) + 0.5, ramp.numpy(), 1), [0, len(ramp)]).tolist()
 
 
 def networks_of(classifier: Classifier) -> Sequence[Network]:

@@ -1,6 +1,8 @@
 """A checkpoint's networks, run together as one calibrated classifier."""
 
 import hashlib
+import shutil
+import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -69,8 +71,13 @@ def _compile(checkpoint: Checkpoint, member: Member) -> Network:
     if member.sha256 and not (weights.is_file() and hashlib.sha256(weights.read_bytes()).hexdigest() == member.sha256):
         raise _unusable(weights)
     try:
-        network = Network(path)
-    except RuntimeError as error:
+        if member.sha256 and weights.is_symlink():  # as in the Hub's cache; the runtime follows no link out of a folder
+            with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+                shutil.copy(weights, folder)
+                network = Network(Path(shutil.copy(path, folder)))
+        else:
+            network = Network(path)
+    except (RuntimeError, OSError) as error:
         raise _unusable(path) from error
     if network.outputs != len(checkpoint.config.labels) + 1:
         raise CheckpointError(f"{path}: it scores {network.outputs - 1} labels, which is not what config.json lists")

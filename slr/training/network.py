@@ -5,8 +5,9 @@ from collections.abc import Callable
 import torch
 from torch import nn
 
+from slr.checkpoints import open_checkpoints
 from slr.errors import CheckpointError, DataError
-from slr.models import build
+from slr.models import build, restore
 from slr.models.gwo_ctransnet import GwoCTransNet, embed_words
 from slr.training.examples import Examples
 from slr.training.feeds import Feed, PointsFeed, TrailFeed
@@ -35,7 +36,9 @@ def feed_for(network: Network, recipe: Recipe, examples: Examples) -> Feed:
 def new_model(network: Network, labels: list[str], seed: int) -> nn.Module:
     torch.manual_seed(seed)
     try:
-        model = build(network, len(labels) + 1)
+        model = build(network, len(labels) + 1, **({"pretrained": False} if network.start_from else {}))
+        if network.start_from:
+            model.load_state_dict(_earlier(network.start_from, network.architecture, labels).state_dict())
         if isinstance(model, GwoCTransNet) and model.words:
             model.set_meanings(embed_words(model.words, [*labels, "no sign"]))
         with torch.no_grad():  # so that settings which do not fit together fail before any data is cut
@@ -48,3 +51,11 @@ def new_model(network: Network, labels: list[str], seed: int) -> nn.Module:
     except (ValueError, RuntimeError, AssertionError, KeyError) as error:
         raise DataError(f"{network.architecture} cannot be built with these settings and this size: {error}") from error
     return model
+
+
+def _earlier(name: str, architecture: str, labels: list[str]) -> nn.Module:
+    for part in open_checkpoints(name):
+        for member in part.config.members:
+            if (member.architecture, part.config.labels) == (architecture, labels):
+                return restore(part, member)
+    raise DataError(f"start_from: {name} has no {architecture} network with the same labels")

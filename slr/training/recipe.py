@@ -71,6 +71,7 @@ class Objective(Strict):
 
 
 class Network(Design):
+    start_from: str | None = None  # a checkpoint with this architecture and these labels, whose training goes on
     steps: int | None = Field(default=None, gt=0)
     epochs: float | None = Field(default=None, gt=0)  # counts only without `steps`
     batch: int = Field(default=128, gt=1)  # over all processes

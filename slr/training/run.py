@@ -6,12 +6,13 @@ import shutil
 import sys
 from collections import Counter, defaultdict
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 
 from slr.cards import model_card, routed_card
-from slr.checkpoints import CONFIG_FILE, TRAINING_FILE, Config, Design, Member, Routed, Source
+from slr.checkpoints import CONFIG_FILE, TRAINING_FILE, Config, Design, Member, Routed, Source, open_checkpoints
 from slr.errors import DataError
 from slr.export import export_network
 from slr.recognition.shapes import faces_left
@@ -94,11 +95,22 @@ def _train_part(recipe: Recipe, examples: Examples, work: Path, folder: Path) ->
     )
     device = torch.cuda.get_device_name() if team.device.type == "cuda" else processor()
     hardware = f"{device}; processes: {team.num_processes}; threads: {torch.get_num_threads()}"
-    record = {"recipe": recipe.model_dump(), "val_accuracy": round(accuracy, 4), "hardware": hardware, "curves": curves}
+    record: dict[str, Any] = {
+        "recipe": recipe.model_dump(),
+        "val_accuracy": round(accuracy, 4),
+        "hardware": hardware,
+        "curves": curves,
+    }
+    record["started_from"] = [_record_of(network.start_from) for network in recipe.networks if network.start_from]
     (folder / CONFIG_FILE).write_text(config.model_dump_json(), encoding="utf-8")
     (folder / TRAINING_FILE).write_text(json.dumps(record), encoding="utf-8")
     (folder / "README.md").write_text(model_card(config, record), encoding="utf-8")
     return accuracy
+
+
+def _record_of(name: str) -> dict[str, Any] | None:
+    path = open_checkpoints(name)[0].folder / TRAINING_FILE
+    return json.loads(path.read_bytes()) if path.exists() else None
 
 
 def _fingerprint(recipe: Recipe, network: Network, examples: Examples) -> str:

@@ -1,0 +1,150 @@
+"""The attention and leaderboard tabs, in real Chromium."""
+
+import csv
+import io
+import shutil
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from slr.benchmark.browser import chromium, served
+from slr.leaderboard.records import RECORDS, write
+from slr.media.clips import Frame
+from tests.hands import photo_of
+from tests.records import result
+from tests.test_app import click
+
+MARKUP = "=<img src=x onerror=\"document.title='ran'\"><b>odd</b>"
+
+
+@pytest.fixture(scope="module")
+def address(tmp_path_factory):
+    """The committed records, with a broken file and a made-up board of 1,000 rows."""
+    records = shutil.copytree(
+        RECORDS, tmp_path_factory.mktemp("board") / "records", ignore=shutil.ignore_patterns("checkpoints")
+    )
+    (records / "results/broken.json").write_text("{")
+    write(result(MARKUP, 20, notes=MARKUP), records / "results/odd.json")
+    for number in range(999):
+        write(result(f"made-up-{number}", number % 19), records / f"results/made-up-{number}.json")
+    with served("--records", str(records)) as found:
+        yield found
+
+
+@pytest.fixture
+def page(needs_chromium, address):
+    with chromium([Frame(photo_of("W"), 0)] * 2) as opened:
+        contacted = set()
+        opened.on("request", lambda request: contacted.add(urlsplit(request.url).hostname))
+        opened.goto(address)
+        yield opened
+        expect(opened.locator(".toast-body.error")).to_have_count(0)
+        assert contacted - {None} == {"127.0.0.1"}
+
+
+def choose(page, label, option):
+    page.get_by_label(label, exact=True).click()
+    page.get_by_role("option", name=option, exact=True).click()
+
+
+def names(page):
+    return page.locator("#board td.slr-model")
+
+
+def test_the_board_filters_sorts_and_keeps_claims_apart(page):
+    click(page, "Leaderboard", "tab")
+    expect(page.get_by_label("Task", exact=True)).to_have_value("asl-letters (unseen signers)")
+    expect(page.get_by_role("alert").filter(has_text="broken.json")).to_be_visible()
+    expect(page.locator("#pareto")).to_contain_text("Pareto front")
+    expect(page.locator("#drop")).to_contain_text("strangers")
+    page.get_by_label("shipped", exact=True).check()
+    expect(names(page)).to_have_count(5)
+    choose(page, "Sort by", "Parameters")
+    expect(names(page).last).to_have_text("ct-net")
+    page.get_by_label("The papers' claims", exact=True).check()
+    expect(page.locator(".slr-claims")).to_contain_text("Raspberry Pi")
+    expect(names(page)).to_have_count(5)
+    page.get_by_placeholder("A model, an architecture").fill("GWO")
+    expect(names(page)).to_have_text(["gwo-ctransnet"])
+    with page.expect_download() as download:
+        click(page, "Download CSV", "link")
+    assert [row["model"] for row in csv.DictReader(io.StringIO(download.value.path().read_text("utf-8-sig")))] == [
+        "gwo-ctransnet"
+    ]
+
+
+def test_comparing_inspecting_and_trying_a_model(page):
+    click(page, "Leaderboard", "tab")
+    click(page, "Compare", "tab")
+    expect(page.locator("#radar .scatterlayer .trace")).to_have_count(3)
+    expect(page.locator("#side-by-side")).to_contain_text("McNemar")
+    click(page, "Search samplers", "tab")
+    expect(page.locator("#convergence .legendtext")).to_have_count(8)
+    click(page, "Columns", "tab")
+    expect(page.get_by_text("Matthews correlation")).to_be_visible()
+    click(page, "One model", "tab")
+    choose(page, "Model to inspect", "resnet18")
+    expect(page.locator("#details")).to_contain_text("runs/resnet18")
+    expect(page.get_by_role("button", name="Try this model")).to_be_hidden()
+    choose(page, "Model to inspect", "dual-path")
+    for figure, text in {
+        "confusion": "Read as",
+        "by-class": "recall",
+        "robustness": "low-light",
+        "curves": "1-dual-path",
+    }.items():
+        expect(page.locator(f"#{figure}")).to_contain_text(text)
+    click(page, "Try this model")
+    click(page, "Start camera")
+    expect(page.get_by_role("radio", name="dual-path", exact=True)).to_be_checked()
+    expect(page.get_by_role("log", name="Transcript")).to_have_text("W")
+
+
+def test_a_thousand_rows_and_markup_in_a_name(page):
+    click(page, "Leaderboard", "tab")
+    choose(page, "Task", "made-up (signers not recorded)")
+    expect(page.locator("#board")).to_contain_text("100 of 1,000")
+    expect(names(page).first).to_have_text(MARKUP)
+    click(page, "Compare", "tab")
+    expect(page.locator("#side-by-side th").nth(1)).to_have_text(MARKUP)
+    expect(page.locator("#radar .legendtext").first).to_contain_text("<b>odd</b>")
+    page.get_by_placeholder("A model, an architecture").fill("up-998")
+    expect(names(page)).to_have_text(["made-up-998"])
+    assert page.title() != "ran"
+
+
+def test_attention_offers_what_fits_and_sets_two_models_side_by_side(page, photo):
+    click(page, "Attention", "tab")
+    methods, verdicts = page.locator("#method label"), page.locator(".slr-verdict")
+    expect(methods).to_have_text(["grad-cam", "saliency", "joints"])
+    page.locator("#explained input[type=file]").set_input_files(photo)
+    expect(verdicts).to_contain_text("L (")
+    choose(page, "and not this one", "D")
+    expect(verdicts).to_contain_text(", not D (")
+    page.get_by_role("radio", name="dual-path", exact=True).check()
+    expect(methods).to_have_text(["grad-cam", "attention", "rollout", "saliency"])
+    page.get_by_role("radio", name="attention").check()
+    expect(picture := page.get_by_alt_text("attention for L")).to_be_visible()
+    mean = picture.get_attribute("src")
+    choose(page, "Head", "2")
+    expect(picture).not_to_have_attribute("src", mean)
+    choose(page, "Beside", "dual-path, CNN only")
+    expect(page.locator(".slr-pair h2")).to_have_text(["dual-path · attention", "dual-path, CNN only · grad-cam"])
+    page.get_by_role("radio", name="ASL words").check()
+    expect(page.locator("#explanation")).to_contain_text("needs a clip")
+
+
+def test_attention_on_a_snapshot_and_through_a_clip(page):
+    click(page, "Attention", "tab")
+    click(page, "Rendered clip")
+    slider, caption = page.get_by_role("slider", name="Frame"), page.locator(".slr-moments .slr-current figcaption")
+    slider.press("Home")
+    expect(caption).to_contain_text(": C")
+    slider.press("End")
+    expect(caption).to_contain_text(": B")
+    click(page, "Camera", "tab")
+    page.get_by_text("Click to Access Webcam").locator("visible=true").click()
+    page.wait_for_function("[...document.querySelectorAll('video')].some((video) => video.currentTime > 0.2)")
+    page.get_by_label("capture photo").click()
+    expect(page.locator(".slr-verdict")).to_contain_text("W (")
