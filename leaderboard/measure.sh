@@ -59,3 +59,5 @@ measure checks/speed-commands commands asl-spelling
 measure checks/speed-live-letters live asl-spelling
 measure checks/speed-live-words live wlasl100 --model asl-words
 measure checks/speed-live-auto live wlasl100 --model auto
+measure checks/speed-live-ct-net live asl-spelling --model ct-net
+measure checks/speed-tabs tabs asl-letters --model ct-net

@@ -62,7 +62,7 @@ def test_the_board_filters_sorts_and_keeps_claims_apart(page):
     expect(names(page)).to_have_count(5)
     choose(page, "Sort by", "Parameters")
     expect(names(page).last).to_have_text("ct-net")
-    page.get_by_label("The papers' claims", exact=True).check()
+    page.get_by_role("checkbox", name="The papers' claims").check()
     expect(page.locator(".slr-claims")).to_contain_text("Raspberry Pi")
     expect(names(page)).to_have_count(5)
     page.get_by_placeholder("A model, an architecture").fill("GWO")

@@ -105,6 +105,7 @@ def test_a_bad_folder_is_named_before_training(cli, gestures, tmp_path, spoil, c
         (RECIPE.replace("batch", "bacth"), "networks.0.bacth: unknown key"),
         (RECIPE + "settings = { widht = 3 }", "unknown setting 'widht'"),
         (RECIPE + 'settings = { width = "wide" }', "width"),
+        (RECIPE.replace("[[networks]]", 'skip_labels = ["Peace"]\n[[networks]]'), "names the label 'Peace'"),
         (RECIPE + "overlay = true", "only to a crop or a frame"),
         ('extends = "r.toml"' + RECIPE, "extends itself"),
         (RECIPE.replace("joint-mlp", "mlp"), "'mlp' is not one of"),

@@ -84,10 +84,10 @@ def costs(models: Sequence[str], task: Task, command: str) -> CostRun:
 
 
 def check(measure: str, model: str, task: Task, command: str) -> Check:
-    from slr.benchmark import browser, speed, spelling, streams
+    from slr.benchmark import browser, speed, spelling, streams, tabs
 
     samples, data = task.read()
-    samples, recognizer = _clips(samples, task), slr.load(model)
+    samples, recognizer = samples if measure == "tabs" else _clips(samples, task), slr.load(model)
     if measure == "streams" and (recognizer.words is None or recognizer.words.glimpse_size):
         raise DataError(f"{model}: this measure needs a model that reads moving signs from joints")
     measures: dict[str, Callable[[], Any]] = {
@@ -96,6 +96,7 @@ def check(measure: str, model: str, task: Task, command: str) -> Check:
         "routing": lambda: streams.routing(recognizer, samples),
         "tracker": lambda: speed.per_frame(recognizer, samples),
         "commands": lambda: speed.commands(model, samples),
+        "tabs": lambda: tabs.response_times(model, samples),
         "live": lambda: browser.live(model, samples),
     }
     where = data.model_dump(include={"name", "protocol", "split", "every"})

@@ -23,6 +23,7 @@ _MEASURES = {
     "tracker": "CPU time a frame, beside MediaPipe's graph",
     "commands": "time and memory of slr predict, beside a plain MediaPipe loop",
     "live": "results a second and latency in Chromium",
+    "tabs": "how long an explanation and a leaderboard filter take in Chromium",
 }
 
 

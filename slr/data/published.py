@@ -23,6 +23,7 @@ from slr.media.writing import write_clip
 
 _ALPHABET_SPLITS = {"train": range(1801), "val": range(1801, 2001), "test": range(2001, 10**6)}
 _MNIST_SIDE = 28
+_MNIST_LETTERS: dict[float, str] = dict(enumerate(string.ascii_uppercase))
 _CSLTR_LEVELS = ("frames_word_level", "frames_sentence_level", "videos_sentence_level")
 _CSLTR_RATE = 10  # frames a second; the corpus does not say, and a sign is stretched to a fixed length anyway
 
@@ -63,6 +64,8 @@ def _sign_mnist(path: Path) -> list[Sample]:
     for table in filter(Path.is_file, tables):
         folder = _converted([table], partial(_unpack_mnist, table))
         split = "test" if "test" in table.stem.lower() else "train"
+        if not any(folder.iterdir()):
+            raise DataError(f"{table}: it has no rows below its header")
         samples += [Sample(file, file.stem[-1], source="sign-mnist", split=split) for file in sorted(folder.iterdir())]
     return samples
 
@@ -71,8 +74,8 @@ def _unpack_mnist(table: Path, folder: Path) -> None:
     columns = [f"pixel{number}" for number in range(1, _MNIST_SIDE**2 + 1)]
     for at, (where, row) in enumerate(read_rows(table, "label", columns[-1])):
         try:
-            letter = dict(enumerate(string.ascii_uppercase))[int(row["label"])]
-            pixels = np.array([int(row[column]) for column in columns], np.uint8)
+            letter = _MNIST_LETTERS[float(row["label"])]
+            pixels = np.array([round(float(row[column])) for column in columns], np.uint8)
         except (KeyError, ValueError, OverflowError) as error:
             raise DataError(f"{where}: expected a label from 0 to 25 and 784 pixels from 0 to 255") from error
         Image.fromarray(pixels.reshape(_MNIST_SIDE, -1)).save(folder / f"{at:06}-{letter}.png")

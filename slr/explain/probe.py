@@ -56,19 +56,15 @@ class _Attention(TorchFunctionMode):
 def probe(module: nn.Module, given: Tensor, goal: Goal) -> Probe:
     maps: list[Tensor] = []
     convolved: list[nn.Module] = []
+    patched: list[Tensor] = []  # what a last convolution cut into patches, for a Transformer
 
-    def keep(layer: nn.Module, _: Any, out: Any) -> None:
+    def keep(layer: nn.Module, inputs: Any, out: Any) -> None:
         if isinstance(layer, nn.Conv2d):
             convolved.append(layer)
-        if (
-            isinstance(out, Tensor)
-            and out.dim() == 4
-            and out.shape[2] == out.shape[3] >= _SMALLEST_GRID
-            and out.requires_grad
-        ):
-            channels = {each.out_channels for each in convolved}
-            if out.shape[1] in channels and not any(out is layer for layer in seen.layers):
-                maps.append(out)
+            patched[:] = inputs[:1] if layer.stride == layer.kernel_size != (1, 1) else []
+        is_map = isinstance(out, Tensor) and out.dim() == 4 and out.shape[2] == out.shape[3] >= _SMALLEST_GRID
+        if is_map and any(out.shape[1] == each.out_channels for each in convolved) and out.requires_grad:
+            maps.extend([out] * all(out is not weights for weights in seen.layers))
 
     given = given[None].clone().requires_grad_()
     hooks = [layer.register_forward_hook(keep) for layer in module.modules()]
@@ -79,7 +75,7 @@ def probe(module: nn.Module, given: Tensor, goal: Goal) -> Probe:
         for hook in hooks:
             hook.remove()
     # A lone convolution only cuts a Transformer's patches.
-    return Probe(given, score, seen.layers, maps[-1] if maps and len(convolved) > 1 else None)
+    return Probe(given, score, seen.layers, (patched or maps)[-1] if maps and len(convolved) > 1 else None)
 
 
 def margin(label: int, versus: int | None) -> Goal:

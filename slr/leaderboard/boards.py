@@ -1,5 +1,6 @@
 """Records to boards: one for each task, with a row for each model."""
 
+import json
 import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -69,7 +70,9 @@ def load(root: Path) -> Leaderboard:
     for result in read_all(Result, root / "results", found.problems).values():
         rows = tasks.setdefault(task_of(result.data), {})
         # Only runs of one recipe on the same samples are averaged.
-        recipe = repr(result.training.recipe | {"seed": 0}) if result.training else result.model.sha256
+        recipe = (
+            json.dumps(result.training.recipe | {"seed": 0}, sort_keys=True) if result.training else result.model.sha256
+        )
         rows.setdefault((result.model.name, result.data.fingerprint, recipe), []).append(result)
     timings = list(read_all(CostRun, root / "costs", found.problems).values())
     for task in sorted(tasks, key=lambda task: (not task.startswith(f"{_FIRST} ("), task)):

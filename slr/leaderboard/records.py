@@ -226,7 +226,7 @@ class Search(Part):
 class Claim(Part):
     paper: str
     model: str
-    dataset: str  # the board that it is shown beside
+    dataset: str  # the boards on which it is listed first
     accuracy: Share
     protocol: str
     hardware: str

@@ -68,6 +68,7 @@ def gather(recipe: Recipe, root: Path, cluster: str | None = None) -> Examples:
     chosen: dict[str, list[tuple[Sample, str]]] = {"train": [], "val": [], "unlabelled": []}
     for data in recipe.data:
         samples = read_dataset(root / data.path, data.protocol)
+        _check_names(data, samples)
         held = [sample for sample in samples if sample.split in data.val]
         kept = spaced(held, round(len(held) * data.val_kept))
         spare = set(held) - set(kept)
@@ -97,6 +98,13 @@ def gather(recipe: Recipe, root: Path, cluster: str | None = None) -> Examples:
     for part in (examples.train, examples.val):
         part += _tight_crops(part, recipe.tight_crops, cluster)
     return examples
+
+
+def _check_names(data: Data, samples: list[Sample]) -> None:
+    """A misspelt name would silently drop a label, or leave in a source that was meant to stay out."""
+    for kind, names in (("label", [*(data.labels or []), *data.skip_labels]), ("source", data.skip_sources)):
+        if unknown := sorted(set(names) - {getattr(sample, kind) for sample in samples}):
+            raise DataError(f"{data.path}: the recipe names the {kind} {unknown[0]!r}, which this set does not have")
 
 
 def _choose(data: Data, samples: list[Sample], per_label: int | None) -> list[tuple[Sample, str]]:

@@ -47,16 +47,15 @@ def build(found: Leaderboard, catalogue: Catalogue, tab: gr.Tab, model: gr.Radio
             {"task": task, "search": search, "kind": kinds, "order": order}, doseq=True
         )
         rows = columns.select(board, search, kinds, order)
-        stated = (
-            tables.claims([claim for claim in found.claims if claim.dataset == board[0].first.data.name])
-            if claims
-            else ""
-        )
+        related_first = sorted(found.claims, key=lambda claim: claim.dataset != board[0].first.data.name)
+        stated = tables.claims(related_first) if claims else ""
         return tables.board(rows, len(board), found.timed_on.get(task, ""), link, all_columns=all_columns) + stated
 
     with gr.Row():
         task = gr.Dropdown(list(found.boards), value=first, label="Task", filterable=False, scale=3, min_width=280)
-        search = gr.Textbox(label="Search", placeholder="A model, an architecture or a note", max_lines=1, scale=2)
+        search = gr.Textbox(
+            label="Search", placeholder="A model, an architecture or a note", max_lines=1, scale=2, elem_id="search"
+        )
         order = gr.Dropdown(_ORDERS, value="rank", label="Sort by", filterable=False, scale=1)
     with gr.Row(elem_classes="slr-options"):
         kinds = gr.CheckboxGroup(_FAMILIES, label="Only these kinds", container=False, scale=3, min_width=280)

@@ -45,8 +45,6 @@ def board(rows: Sequence[Row], total: int, timed_on: str, download: str, *, all_
 
 
 def claims(stated: Sequence[Claim]) -> str:
-    if not stated:
-        return '<p class="slr-notice">The papers make no claim about this task.</p>'
     lines = (
         [
             f'<td title="{escape(claim.paper)}"><b class="slr-claim">claim</b> {escape(claim.model)}</td>',
@@ -62,7 +60,7 @@ def claims(stated: Sequence[Claim]) -> str:
     )
     titles = _plain("th", "Model", "Claimed", "The paper's protocol", "Latency", "The paper's hardware")
     return f"""<section class="slr-card slr-claims"><h2>The papers' claims: not measured here, and not ranked</h2>
-        {_table("The papers' claims", titles, lines, "slr-prose")}</section>"""
+        {_table("Claims", titles, lines, "slr-prose")}</section>"""
 
 
 def side_by_side(rows: Sequence[Row]) -> str:
