@@ -24,6 +24,7 @@ experiment asl-alphabet-ensemble other asl-alphabet asl-alphabet "--robustness 6
 
 experiment ct-net-overlay-long paper papers/ct-net-overlay asl-alphabet "--robustness 60" \
   size=128 settings.frozen=2 steps=440 batch=24 learning_rate=2e-4 schedule=cosine clip_gradient=1.0 checks=2 data.val_per_label=10
+experiment asl-alphabet-joined other asl-alphabet-joined asl-alphabet "--every 3 --robustness 0" steps=1 learning_rate=1e-9
 
 # One small budget for CT-Net's three protocols and the baselines.
 short=(size=96 steps=100 batch=16 schedule=cosine clip_gradient=1.0 checks=1 data.val_per_label=5)
@@ -32,9 +33,10 @@ experiment ct-net-uniform paper papers/ct-net asl-alphabet "$sample" "${short[@]
 experiment ct-net-overlay paper papers/ct-net-overlay asl-alphabet "$sample" "${short[@]}" learning_rate=3e-4
 experiment ct-net-sequential paper papers/ct-net-sequential asl-alphabet "--protocol sequential --every 3 --robustness 0" \
   "${short[@]}" learning_rate=3e-4
-for each in convnext-tiny:3e-4 vit:1e-4 resnet18:3e-3 mobilenetv3:2e-3 efficientnet-b0:2e-3 resnet18-svm:1 resnet18-xgboost:1; do
+for each in convnext-tiny:3e-4 resnet18:3e-3 mobilenetv3:2e-3 efficientnet-b0:2e-3 resnet18-svm:1 resnet18-xgboost:1; do
   experiment "${each%:*}" baseline "baselines/${each%:*}" asl-alphabet "$sample" "${short[@]}" "learning_rate=${each#*:}"
 done
+experiment vit baseline baselines/vit asl-alphabet "--every 14 --robustness 0" "${short[@]}" learning_rate=1e-4 steps=50
 
 plain=(objective.mixup=0 objective.cutmix=0 objective.adversarial=0 objective.contrastive=0 learning_rate=3e-3)
 experiment dual-path-random paper papers/dual-path asl-alphabet "--protocol random --robustness 60" \

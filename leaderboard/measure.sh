@@ -23,7 +23,7 @@ measure results/asl-digits-digits accuracy asl-digits --model digits
 measure results/asl-spelling-letters spelling asl-spelling
 measure results/asl-spelling-val-letters spelling asl-spelling --split val
 
-measure results/wlasl100-asl-words accuracy wlasl100 --model asl-words --robustness 20
+measure results/wlasl100-asl-words accuracy wlasl100 --model asl-words --robustness 0
 for variant in mirrored wide 15-fps; do
   measure "results/wlasl100-$variant-asl-words" accuracy wlasl100 --model asl-words --variant $variant
 done
@@ -37,7 +37,7 @@ measure results/isl-emergency-ect-atso accuracy isl-emergency --model ect-atso -
 
 # Models that experiments.sh left in runs/ are timed with the shipped ones.
 trained() { for run in "$@"; do [[ -d runs/$run ]] && echo "runs/$run"; done; true; }
-photo_runs=(asl-alphabet-ensemble ct-net-{overlay-long,uniform,overlay,sequential} convnext-tiny vit resnet18{,-svm,-xgboost}
+photo_runs=(asl-alphabet-{ensemble,joined} ct-net-{overlay-long,uniform,overlay,sequential} convnext-tiny vit resnet18{,-svm,-xgboost}
   mobilenetv3 efficientnet-b0 dual-path-{random,by-number} gwo-ctransnet-random)
 # shellcheck disable=SC2046
 measure costs/photos cost asl-letters --model "${letters[@]}" digits leaderboard/checkpoints/dual-path-cnn $(trained "${photo_runs[@]}")

@@ -27,6 +27,7 @@ CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os
 
 ov = _import_openvino()
 _core = ov.Core()
+_first_call = threading.Lock()  # OpenVINO deadlocks if two threads are the first to hand it an array
 
 # One thread a call costs the least CPU, and lets visitors run side by side. Full precision gives the same answers
 # on every processor.
@@ -51,8 +52,13 @@ class Network:
 
     def __call__(self, *inputs: np.ndarray) -> list[np.ndarray]:
         """Runs one sample; neither inputs nor outputs have a batch axis."""
-        if not hasattr(self._per_thread, "request"):
+        if hasattr(self._per_thread, "request"):
+            return self._run(inputs)
+        with _first_call:
             self._per_thread.request = self._compiled.create_infer_request()
+            return self._run(inputs)
+
+    def _run(self, inputs: tuple[np.ndarray, ...]) -> list[np.ndarray]:
         outputs = self._per_thread.request.infer([np.ascontiguousarray(item)[None] for item in inputs])
         return [output[0] for output in outputs.values()]
 

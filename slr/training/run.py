@@ -101,7 +101,9 @@ def _train_part(recipe: Recipe, examples: Examples, work: Path, folder: Path) ->
         "hardware": hardware,
         "curves": curves,
     }
-    record["started_from"] = [_record_of(network.start_from) for network in recipe.networks if network.start_from]
+    record["started_from"] = [
+        _record_of(name) for name in sorted({n.start_from for n in recipe.networks if n.start_from})
+    ]
     (folder / CONFIG_FILE).write_text(config.model_dump_json(), encoding="utf-8")
     (folder / TRAINING_FILE).write_text(json.dumps(record), encoding="utf-8")
     (folder / "README.md").write_text(model_card(config, record), encoding="utf-8")
