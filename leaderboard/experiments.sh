@@ -47,11 +47,11 @@ experiment dual-path-by-number paper papers/dual-path asl-alphabet "--robustness
 tiny=("${plain[@]}" size=32 steps=300 batch=48 checks=1 data.protocol=own data.per_label=150 data.val_per_label=10)
 for seed in 0 1 2 3 4; do
   for each in fusion=multiply fusion=add fusion=subtract fusion=concatenate parts=cnn parts=transformer; do
-    experiment "dual-path-${each#*=}@$seed" ablation papers/dual-path asl-alphabet "--every 4 --robustness 0" \
-      "${tiny[@]}" "seed=$seed" "settings.$each"
+    experiment "dual-path-${each#*=}@$seed" ablation papers/dual-path asl-alphabet "--protocol random --robustness 0" \
+      "${tiny[@]}" data.protocol=random "seed=$seed" "settings.$each"
   done
 done
-for each in no-enhancement:settings.enhance=false mixup:objective.mixup=0.3 cutmix:objective.cutmix=0.3 \
+for each in plain:settings.enhance=true no-enhancement:settings.enhance=false mixup:objective.mixup=0.3 cutmix:objective.cutmix=0.3 \
   adversarial:objective.adversarial=1 contrastive:objective.contrastive=0.1 adaptation:objective.adaptation=0.5; do
   experiment "dual-path-${each%:*}" ablation papers/dual-path asl-alphabet "--every 4 --robustness 0" \
     "${tiny[@]}" 'data.unlabelled=["val"]' "${each#*:}"
@@ -69,4 +69,4 @@ done
 
 # The long runs of the LSTM and 3D CNN paper. Their curves are in the records.
 experiment lstm-2000-epochs paper papers/lstm asl-letters "--robustness 0"
-experiment 3d-cnn-2000-epochs paper papers/3d-cnn isl-emergency "--robustness 0"
+experiment 3d-cnn-2000-epochs paper papers/3d-cnn isl-emergency "--labels-of runs/3d-cnn-2000-epochs --robustness 0"

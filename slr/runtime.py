@@ -46,7 +46,11 @@ class Network:
             steps.input().tensor().set_element_type(ov.Type.u8)
             steps.input().preprocess().convert_element_type(ov.Type.f32).scale(255 / (high - low)).mean(-low)
             model = steps.build()
-        self._compiled = _core.compile_model(model, "CPU", _SETTINGS)
+        # OpenVINO 2026.5's fused attention gives wrong numbers for some shapes, such as four tokens.
+        attends = any(step.get_type_name() == "Softmax" for step in model.get_ops())
+        self._compiled = _core.compile_model(
+            model, "CPU", _SETTINGS | ({"SNIPPETS_MODE": "DISABLE"} if attends else {})
+        )
         self.outputs: int = self._compiled.outputs[0].shape[-1]
         self._per_thread = threading.local()
 

@@ -62,6 +62,9 @@ def test_every_architecture_is_tried_here():
 @pytest.mark.parametrize(("architecture", "reads", "settings"), DESIGNS)
 def test_an_exported_network_answers_as_torch_does(architecture, reads, settings, tmp_path):
     model, design = model_of(architecture, reads, settings)
+    for layer in model.modules():
+        if isinstance(layer, Attention):
+            torch.nn.init.normal_(layer.join.weight, std=0.3)  # it starts at zero, which would hide a fault
     inputs = torch.rand(12, *design.shape) * (255 if reads in ("crop", "frame", "clip") else 1)
     if hasattr(model, "solve"):
         model.solve(model.eval().features(inputs), torch.arange(12) % 3)

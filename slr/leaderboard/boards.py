@@ -57,7 +57,7 @@ def task_of(data: Data) -> str:
         _PROTOCOLS.get(data.protocol),
         data.split != "test" and f"{data.split} split",
         data.variant != "plain" and data.variant,
-        data.labels_of and f"the signs that {data.labels_of} knows",
+        data.labels_of and f"the signs that {Path(data.labels_of).name} knows",
     ]
     return ", ".join(filter(None, [data.name.removesuffix(".parquet"), *details])) + f" ({_SIGNERS[data.signers]})"
 
