@@ -99,7 +99,7 @@ def test_randomised_weights_give_another_map(hands, name, method):
 
 
 @pytest.mark.parametrize(("name", "reads"), [("letters", "points"), ("lstm-3dcnn", "trail")])
-def test_moving_the_lit_joints_changes_the_score_more_than_moving_others(hands, name, reads):
+def test_moving_the_lit_joints_lowers_the_score_more_than_moving_others(hands, name, reads):
     own, changes, likeness = network(name, reads), [], []
     other = randomised(own.module)
     for pixels, found in hands:
@@ -107,13 +107,13 @@ def test_moving_the_lit_joints_changes_the_score_more_than_moving_others(hands, 
         goal = goal_of(own.module, given)
         weights, blind = (maps.joints(module, given, goal)[0] for module in (own.module, other))
         likeness.append(np.corrcoef(weights, blind)[0, 1])
-        for _ in range(8):
+        for _ in range(24):
             moved = given.repeat(2, *[1] * given.dim())
             for copy_, chosen in zip(moved, (weights.argsort()[-4:], torch.randperm(21)[:4]), strict=True):
                 copy_[..., chosen, :2] += torch.randn(4, 2) * found.size * 0.15
-            changes.append([abs(goal(logits) - goal(own.module(given[None])[0])) for logits in own.module(moved)])
+            changes.append([goal(own.module(given[None])[0]) - goal(logits) for logits in own.module(moved)])
     lit, others = np.mean(changes, axis=0)
-    assert lit > 1.2 * others and np.mean(likeness) < 0.7
+    assert lit > 1.2 * others > 0 and np.mean(likeness) < 0.7
 
 
 def test_hiding_the_lit_moments_costs_more_than_hiding_others(dataset):

@@ -60,7 +60,7 @@ def _cells(found: Probe, weights: Tensor) -> Tensor:
 
 @torch.no_grad()
 def joints(module: nn.Module, given: Tensor, goal: Goal, hands: int = 1) -> Tensor:
-    """(hands, 21): how much the goal changes when a joint is moved up, down or sideways, at every step.
+    """(hands, 21): how far the goal falls when a joint is moved up, down or sideways, at every step.
 
     Real moves, not gradients: those mostly find the joints that happen to lie close to another.
     """
@@ -69,7 +69,7 @@ def joints(module: nn.Module, given: Tensor, goal: Goal, hands: int = 1) -> Tens
     moves = torch.eye(hands * 21).view(-1, 1, hands, 21, 1) * torch.cat([directions, -directions])[:, None, None]
     moved = torch.stack([given + reach * move.squeeze(0) for move in moves.flatten(0, 1)])
     scores = torch.stack([goal(logits) for batch in moved.split(42) for logits in module(batch)])
-    return (scores - goal(module(given[None])[0])).abs().view(hands, 21, -1).mean(-1)
+    return (goal(module(given[None])[0]) - scores).relu().view(hands, 21, -1).mean(-1)
 
 
 def over_time(module: nn.Module, given: Tensor, goal: Goal, hide: Callable[[Tensor], Tensor]) -> Tensor:

@@ -9,7 +9,7 @@ METHODS = {
     "attention": "Which parts one layer of the Transformer looks at. It shows where, not why.",
     "rollout": "Attention followed through all of the Transformer's layers.",
     "saliency": "Where a small change of the pixels would change the answer most.",
-    "joints": "Which joints change the answer most when they are moved.",
+    "joints": "Which joints weaken the answer most when they are moved.",
 }
 
 
