@@ -45,11 +45,13 @@ def optimise(sampler, trials, direction="minimize", study=None):
 
 
 def test_adaptive_wolves_close_in_sooner_than_plain_ones():
-    def early_mean(name):
+    def early_spread(name):
         studies = (optimise(run.SWARMS[name](SPACE, 96, 8, seed), 40) for seed in range(3))
-        return np.mean([trial.value for study in studies for trial in study.trials[24:]])
+        return np.mean(
+            [np.std([list(trial.params.values()) for trial in study.trials[32:]], axis=0) for study in studies]
+        )
 
-    assert early_mean("adaptive-grey-wolf") < early_mean("grey-wolf") / 2
+    assert early_spread("adaptive-grey-wolf") < early_spread("grey-wolf") * 0.75
 
 
 @pytest.mark.parametrize("name", ["grey-wolf", "tuna-swarm", "particle-swarm"])

@@ -11,7 +11,7 @@ from slr.benchmark.streams import read_scenes
 from slr.checkpoints import SHIPPED
 from slr.data.datasets import read_dataset
 from slr.data.landmarks import face_from_pose, to_scenes
-from slr.data.variants import CLIP_VARIANTS
+from slr.data.variants import vary_clip
 from slr.media.clips import Clip, Frame
 from slr.media.writing import write_clip
 from slr.recognition.motion import encode, trim
@@ -45,9 +45,9 @@ def one_after_another(*parts):
     return frames
 
 
-@pytest.mark.parametrize("variant", CLIP_VARIANTS)
+@pytest.mark.parametrize("variant", ["plain", "mirrored", "wide", "15-fps"])
 def test_framing_hand_and_frame_rate_do_not_matter(words, signed, variant):
-    assert [read(words, CLIP_VARIANTS[variant](signed[label])) for label in ("book", "yes")] == ["book", "yes"]
+    assert [read(words, vary_clip(signed[label], variant, [])) for label in ("book", "yes")] == ["book", "yes"]
 
 
 def test_several_signs_give_a_timed_list_with_top_fives(words, signed, tmp_path):

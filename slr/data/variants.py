@@ -33,7 +33,10 @@ def vary_clip(clip: Clip, variant: str, plain: Sequence[Scene]) -> Iterator[Fram
             yield frame
         else:
             seed = seed or int(frame.pixels.sum())
-            yield replace(frame, pixels=_CHANGES[variant](frame.pixels, plain[at].hands, np.random.default_rng(seed)))
+            yield replace(
+                frame,
+                pixels=_CHANGES[variant](frame.pixels, plain[at].hands if plain else (), np.random.default_rng(seed)),
+            )
 
 
 def _tight_crop(pixels: np.ndarray, hands: Sequence[Hand], rng: np.random.Generator) -> np.ndarray:
