@@ -206,4 +206,6 @@ def test_the_committed_board_opens_on_strangers_letters_and_has_every_shipped_mo
     assert not found.problems and next(iter(found.boards)) == "asl-letters (unseen signers)"
     assert {row.first.model.source for row in found.rows if row.cost} >= set(shipped_names()) - {"isl-words"}
     assert {row.first.model.source for row in found.rows} >= set(shipped_names())
+    dropped = {same.name for same, _ in boards.drops(found.rows)}
+    assert "dual-path-random" in dropped and "lstm-3dcnn" not in dropped
     assert len(found.rows) >= 20 and len({claim.paper for claim in found.claims}) == 5

@@ -174,6 +174,10 @@ def pareto_front(rows: Sequence[Row]) -> list[Row]:
 def drops(rows: Sequence[Row]) -> list[tuple[Row, Row]]:
     """The same weights on a signer that they learned from, and on strangers."""
     ranked = [row for row in rows if row.values["rank"] and row.first.scores and row.first.data.variant == "plain"]
-    strangers = {row.first.model.sha256: row for row in ranked if row.first.data.signers == "unseen"}
-    pairs = [(row, strangers.get(row.first.model.sha256)) for row in ranked if row.first.data.signers == "seen"]
+
+    def networks(row: Row) -> tuple[str, ...]:
+        return row.first.model.sha256, *row.first.architectures  # a routed model's two parts share a hash
+
+    strangers = {networks(row): row for row in ranked if row.first.data.signers == "unseen"}
+    pairs = [(row, strangers.get(networks(row))) for row in ranked if row.first.data.signers == "seen"]
     return sorted(((same, other) for same, other in pairs if other), key=lambda pair: -pair[0].values["accuracy"])

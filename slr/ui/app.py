@@ -30,7 +30,7 @@ def build(catalogue: Catalogue, records: boards.Leaderboard) -> gr.Blocks:
         gr.HTML(_HEADER, js_on_load=None)
         model = gr.Radio(catalogue.titles, value=catalogue.titles[0], label="Model", container=False, elem_id="model")
         explaining = gr.State(False)
-        with gr.Tabs() as tabs:
+        with gr.Tabs(overflow_behavior="wrap") as tabs:
             with gr.Tab("Live", id="live") as live_tab:
                 live.build(model)
             with gr.Tab("Clips") as clips_tab:
