@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 from slr import Recognizer
+from slr.data.samples import spaced
 from slr.errors import SlrError
 from slr.explain import maps
 from slr.explain.networks import Network, box_of, networks_of, placed
@@ -180,8 +181,7 @@ def _track(clip: Clip, classifier: Classifier) -> Sequence[Scene]:
 def _frames(clip: Clip, scenes: Sequence[Scene], count: int | None = None) -> list[tuple[Scene, np.ndarray]]:
     """Up to `count` scenes with hands, and their frames. The clip is decoded again, so that no other is kept."""
     scenes = [scene for scene in scenes if scene.hands]
-    if count and len(scenes) > count:
-        scenes = [scenes[at] for at in np.linspace(0, len(scenes) - 1, count).round().astype(int)]
+    scenes = spaced(scenes, count or len(scenes))
     times = {scene.time for scene in scenes}
     pixels = {frame.time: frame.pixels for frame in clip.frames() if frame.time in times}
     return [(scene, pixels[scene.time]) for scene in scenes]

@@ -17,6 +17,7 @@ from torch import Tensor, nn
 
 from slr.checkpoints import FOREIGN_WEIGHTS, Config, Member
 from slr.errors import CheckpointError
+from slr.hub.download import cause
 from slr.recognition.classifier import Classifier
 from slr.recognition.shapes import crop_region
 from slr.tracking import Hand
@@ -66,8 +67,9 @@ class ForeignClassifier(Classifier):
         try:
             self.model, self.prepare = load(self.checkpoint.folder, self.checkpoint.foreign)
         except (OSError, ValueError, TypeError, KeyError, RuntimeError, SafetensorError) as error:
-            cause = str(error).strip().splitlines()[0]
-            raise CheckpointError(f"{self.config.name}: damaged, or not a model that slr can run ({cause})") from error
+            raise CheckpointError(
+                f"{self.config.name}: damaged, or not a model that slr can run ({cause(error)})"
+            ) from error
         self.model.eval().requires_grad_(False)
 
     def example(self) -> Tensor:
