@@ -2,18 +2,25 @@ PYTHON ?= $(firstword $(foreach name,python3.12 python3.11 python3,$(shell $(nam
 BIN := .venv/bin
 COMMA := ,
 
-.PHONY: run test lint
+.PHONY: run test lint litert
 
 run: .venv/app+explain.installed
 	$(BIN)/slr serve $(ARGS)
 
-test: .venv/dev.installed
+test: .venv/litert.installed
 	$(BIN)/pytest $(ARGS)
 
 lint: .venv/dev.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+litert: .venv/litert.installed
+
+# LiteRT's converter pins typing-extensions below what the rest needs. It runs without that pin, which uv can lift.
+.venv/litert.installed: .venv/dev.installed
+	echo typing-extensions | $(BIN)/uv pip install --python $(BIN)/python --override - 'litert-torch==0.10.*'
+	touch $@
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

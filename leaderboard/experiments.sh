@@ -70,3 +70,10 @@ done
 # The long runs of the LSTM and 3D CNN paper. Their curves are in the records.
 experiment lstm-2000-epochs paper papers/lstm asl-letters "--robustness 0"
 experiment 3d-cnn-2000-epochs paper papers/3d-cnn isl-emergency "--labels-of runs/3d-cnn-2000-epochs --robustness 0"
+
+# Pruning and distillation, each on a shipped recipe with nothing else changed.
+experiment lstm-pruned ablation parts/lstm asl-letters "--robustness 0" prune=0.6
+experiment lstm-distilled ablation parts/lstm asl-letters "--robustness 0" distil.teacher=letters
+experiment 3d-cnn-pruned ablation parts/3d-cnn wlasl100 "--labels-of lstm-3dcnn --robustness 0" prune=0.6
+experiment 3d-cnn-distilled ablation parts/3d-cnn wlasl100 "--labels-of lstm-3dcnn --robustness 0" distil.teacher=asl-words
+experiment gwo-ctransnet-distilled ablation gwo-ctransnet asl-letters "--robustness 0" distil.teacher=ct-net

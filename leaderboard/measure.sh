@@ -35,17 +35,41 @@ measure results/include50-asl-words accuracy include50.parquet --model asl-words
 measure results/isl-emergency-motion-net accuracy isl-emergency --model leaderboard/checkpoints/isl-emergency --robustness 32
 measure results/isl-emergency-ect-atso accuracy isl-emergency --model ect-atso --robustness 32
 
-# Models that experiments.sh left in runs/ are timed with the shipped ones.
+# Exported variants. The bundles are made again from the committed weights, so they are not kept.
+# exported MODEL FORMAT PRECISION SET OPTION...
+exported() {
+  local model=$1 format=$2 name=$1-$2${3/float/} set=$4 flag=${3/float/}
+  shift 4
+  [[ exported/$name =~ $only ]] || return 0
+  [[ -d runs/$name ]] || slr export "$model" --format "$format" ${flag:+-$flag} --out "runs/$name"
+  slr benchmark accuracy "$data/$set" --model "runs/$name" --robustness 0 "$@" --out "leaderboard/results/${set%.*}-$name.json" >/dev/null
+}
+for model in letters dual-path gwo-ctransnet lstm-3dcnn; do
+  exported "$model" openvino -int8 asl-letters
+done
+exported ct-net openvino float asl-letters --notes "ct-net itself runs in int8."
+exported letters onnx -int8 asl-letters
+exported letters litert float asl-letters
+exported letters litert -int8 asl-letters
+exported digits openvino -int8 asl-digits
+exported asl-words openvino -int8 wlasl100
+exported lstm-3dcnn openvino -int8 wlasl100 --labels-of lstm-3dcnn
+exported isl-words openvino -int8 include50.parquet
+exported ect-atso openvino -int8 isl-emergency
+
+# Bundles, and models that experiments.sh left in runs/ are timed with the shipped ones.
 trained() { for run in "$@"; do [[ -d runs/$run ]] && echo "runs/$run"; done; true; }
 photo_runs=(asl-alphabet-{ensemble,joined} ct-net-{overlay-long,uniform,overlay,sequential} convnext-tiny vit resnet18{,-svm,-xgboost}
-  mobilenetv3 efficientnet-b0 dual-path-{random,by-number} gwo-ctransnet-random)
+  mobilenetv3 efficientnet-b0 dual-path-{random,by-number} gwo-ctransnet-{random,distilled} lstm-{pruned,distilled}
+  {letters,dual-path,gwo-ctransnet,lstm-3dcnn,digits}-openvino-int8 ct-net-openvino letters-{onnx-int8,litert,litert-int8})
 # shellcheck disable=SC2046
 measure costs/photos cost asl-letters --model "${letters[@]}" digits leaderboard/checkpoints/dual-path-cnn $(trained "${photo_runs[@]}")
 # shellcheck disable=SC2046
 measure costs/clips cost isl-emergency --model ect-atso asl-words isl-words lstm-3dcnn leaderboard/checkpoints/isl-emergency \
-  $(trained ect-{paper,whole,no-grain,no-cnn,no-irffn} gwo-ctransnet-clips)
+  $(trained ect-{paper,whole,no-grain,no-cnn,no-irffn} gwo-ctransnet-clips 3d-cnn-{pruned,distilled} \
+    {asl-words,isl-words,lstm-3dcnn,ect-atso}-openvino-int8)
 
-for split in train val test; do
+for split in val test; do
   measure "checks/rest-$split" rest wlasl100 --split $split
 done
 measure checks/streams-asl streams wlasl100 --model asl-words
@@ -53,9 +77,13 @@ measure checks/streams-isl streams include50.parquet --model isl-words
 measure checks/routing-words routing wlasl100 --model auto --every 2
 measure checks/routing-spelling routing asl-spelling --model auto
 
-measure checks/speed-tracker-spelling tracker asl-spelling --every 5
-measure checks/speed-tracker-words tracker wlasl100 --every 15
-measure checks/speed-commands commands asl-spelling
+measure checks/speed-tracker-spelling tracker asl-spelling --every 3
+measure checks/speed-tracker-words tracker wlasl100 --model asl-words
+measure checks/speed-edge edge asl-spelling --model runs/letters-{openvino-int8,litert} letters
+measure checks/speed-small-inputs small-inputs asl-spelling --model "${letters[@]}" digits asl-words isl-words ect-atso
+measure checks/speed-large-inputs large-inputs asl-spelling
+measure checks/speed-load load asl-spelling
+measure checks/speed-churn churn asl-spelling
 measure checks/speed-live-letters live asl-spelling
 measure checks/speed-live-words live wlasl100 --model asl-words
 measure checks/speed-live-auto live wlasl100 --model auto

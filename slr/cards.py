@@ -1,8 +1,9 @@
-"""The model card that goes into a checkpoint."""
+"""The model card that goes into a checkpoint or a bundle."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from slr.checkpoints import Config, Routed
+from slr.checkpoints import Bundle, Config, Routed
 
 _FRONT_MATTER = ["---", "library_name: slr", "tags: [sign-language, onnx]", "---"]
 
@@ -23,7 +24,6 @@ def model_card(config: Config, training: dict[str, Any], place: str = "FOLDER") 
         f"| {end['step']:,} steps of {network['batch']} | {end['seconds'] / 60:.0f} |"
         for member, network, end in zip(config.members, recipe["networks"], ends, strict=True)
     ]
-    sources = [f"| {_cell(s.name)} | {s.samples:,} | {_cell(s.terms or 'not stated')} |" for s in config.trained_on]
     lines = [
         *_FRONT_MATTER,
         f"# {_cell(config.name)}",
@@ -43,11 +43,7 @@ def model_card(config: Config, training: dict[str, Any], place: str = "FOLDER") 
         "|---|---|---|---|",
         *networks,
         "",
-        "## Training data",
-        "",
-        "| Source | Samples | Credit and terms |",
-        "|---|---|---|",
-        *sources,
+        *_training_data([config]),
         "",
         "## Limits",
         "",
@@ -55,6 +51,39 @@ def model_card(config: Config, training: dict[str, Any], place: str = "FOLDER") 
         *(["", recipe["limits"].strip()] if recipe["limits"] else []),
     ]
     return "\n".join(lines) + "\n"
+
+
+def bundle_card(bundle: Bundle, parts: Sequence[Config]) -> str:
+    networks = [
+        f"| `{member.file}` | {member.input} | {' × '.join(map(str, (1, *member.shape)))} | {member.weight} |"
+        for part in parts
+        for member in part.members
+    ]
+    lines = [
+        f"# {_cell(bundle.name)}",
+        "",
+        " ".join(part.description for part in parts),
+        "",
+        f"{_usage('FOLDER')} It needs slr and the packages in `requirements.txt`.",
+        "",
+        "Each network takes float32, with pictures as RGB from 0 to 255. It gives a logit for each label in",
+        '`config.json`, then one for "no sign". Add them with these weights, and take the softmax.',
+        "",
+        "| File | Input | Shape | Weight |",
+        "|---|---|---|---|",
+        *networks,
+        "",
+        "`tracker/` holds MediaPipe's networks, with their licence.",
+        "",
+        *_training_data(parts),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _training_data(parts: Sequence[Config]) -> list[str]:
+    sources = [source for part in parts for source in part.trained_on]
+    rows = [f"| {_cell(s.name)} | {s.samples:,} | {_cell(s.terms or 'not stated')} |" for s in sources]
+    return ["## Training data", "", "| Source | Samples | Credit and terms |", "|---|---|---|", *rows]
 
 
 def _usage(place: str) -> str:

@@ -14,6 +14,7 @@ Poses = Mapping[str, Sequence[Sequence[float]]]
 _SKIN = np.array([224.0, 166, 132])
 _LIGHT = np.array([-0.3, -0.45, -0.84])
 _RADII = np.array([0.24, 0.2, 0.155, 0.125, 0.1, *[0.135, 0.112, 0.1, 0.085] * 3, 0.125, 0.098, 0.088, 0.076])
+_PALMS_HIGH = 4.6  # a scene
 _PALM_WEB = [(1, 5), (2, 5), (5, 9), (9, 13), (13, 17), (1, 9)]
 # Where the wrist goes while J and Z are drawn, in palms, and how far the hand has turned.
 STROKES: dict[str, tuple[str, list[tuple[float, float, float]]]] = {
@@ -60,13 +61,17 @@ def draw_tile(pose: Sequence[Sequence[float]], side: int) -> np.ndarray:
     return draw_hand((points - (low + high) / 2) * palm + side / 2, side, side, palm)
 
 
+def in_pixels(hand: np.ndarray, width: int, height: int) -> np.ndarray:
+    """Where a scene has the joints."""
+    return hand * (height / _PALMS_HIGH) + (width / 2, height * 0.7, 0)
+
+
 def draw_scene(hands: Sequence[np.ndarray], width: int = 640, height: int = 480) -> np.ndarray:
     """RGB picture of hands, given in palms from a spot below the middle, in front of a plain wall."""
     wall = np.linspace((206, 216, 226), (160, 174, 190), height).astype(np.uint8)
     picture = np.repeat(wall[:, None], width, axis=1)
-    palm = height / 4.6
     for hand in hands:
-        layer = draw_hand(hand * palm + (width / 2, height * 0.7, 0), width, height, palm)
+        layer = draw_hand(in_pixels(hand, width, height), width, height, height / _PALMS_HIGH)
         np.copyto(picture, layer[..., :3], where=layer[..., 3:] > 0)
     return picture
 

@@ -1,4 +1,4 @@
-"""The app in real Chromium, and its live socket."""
+"""The app in real Chromium, and its live socket. It is built and served as a Space is."""
 
 import io
 import json
@@ -13,18 +13,21 @@ from playwright.sync_api import expect
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from slr.benchmark.browser import chromium, record_results, served
+from slr.benchmark.browser import chromium, record_results
 from slr.data.datasets import read_dataset
 from slr.media.clips import Clip, Frame
 from slr.rendering import draw_scene, spell
+from tests.conftest import require
 from tests.hands import POSES, photo_of
+from tests.space import NGINX, space
 
 expect.set_options(timeout=40_000)
 
 
 @pytest.fixture(scope="module")
-def address():
-    with served() as found:
+def address(tmp_path_factory):
+    require(NGINX, "nginx")
+    with space(tmp_path_factory.mktemp("space")) as found:
         yield found
 
 
@@ -158,6 +161,48 @@ def test_the_chart_and_a_searchable_vocabulary_fit_a_phone(page):
     expect(page.locator(".slr-words li")).to_have_count(100)
     page.get_by_label("Search the signs").fill("BOO")
     expect(page.locator(".slr-words li:visible")).to_have_text(["book"])
+
+
+def test_attention_and_the_leaderboard_have_all_their_files(page):
+    click(page, "Attention", "tab")
+    click(page, "Rendered V")
+    expect(page.locator(".slr-verdict")).to_contain_text("V", timeout=90_000)
+    click(page, "Leaderboard", "tab")
+    expect(page.locator("#pareto")).to_contain_text("Pareto front")
+    assert page.request.get(f"{page.url}leaderboard.csv").ok
+
+
+def test_the_keyboard_alone_starts_the_camera_and_runs_an_example(needs_chromium, address):
+    def reach(name):
+        for _ in range(40):
+            page.keyboard.press("Tab")
+            if page.evaluate("document.activeElement.innerText.trim()") == name:
+                return page.keyboard.press("Enter")
+        pytest.fail(f"Tab never reaches {name}")
+
+    with chromium([Frame(photo_of("V"), 0)] * 2) as page:
+        page.goto(address)
+        page.get_by_role("button", name="Start camera").wait_for()
+        reach("Start camera")
+        expect(page.get_by_role("log", name="Transcript")).to_have_text("V")
+        expect(page.get_by_role("button", name="Stop")).to_be_focused()
+        page.keyboard.press("Enter")
+        expect(page.get_by_role("button", name="Start camera")).to_be_focused()
+        reach("Clips")
+        reach("Y (photo)")
+        expect(page.locator(".slr-text")).to_have_text("Y")
+
+
+def test_two_visitors_to_the_clips_tab_see_only_their_own(page, photo):
+    other = page.context.browser.new_page()
+    other.goto(page.url)
+    for visitor in (page, other):
+        click(visitor, "Clips", "tab")
+    page.locator("#upload input[type=file]").set_input_files(photo)
+    expect(page.locator(".slr-text")).to_have_text("L")
+    other.get_by_label("Digits").check()  # which reads a visitor's last file again
+    expect(other.locator(".slr-chart img")).to_have_count(10)
+    expect(other.locator("#summary")).to_contain_text("will appear here")
 
 
 def live(address, model="Letters", **options):

@@ -14,9 +14,10 @@ from torch.nn import functional
 import slr
 from slr.data.datasets import read_dataset
 from slr.explain import maps
-from slr.explain.explainer import Explainer, Question
+from slr.explain.explainer import Explainer
 from slr.explain.networks import networks_of, placed
 from slr.explain.probe import margin, probe
+from slr.explain.results import Question
 from slr.media.files import open_media
 from slr.media.writing import write_clip
 from slr.recognition.classifier import view_motion

@@ -15,7 +15,7 @@ from safetensors.torch import save
 
 import slr
 from slr.checkpoints import SHIPPED
-from slr.hub.foreign import close_up
+from slr.recognition.foreign import close_up
 from slr.tracking import find_hands
 from tests.conftest import require_hub
 from tests.hands import photo_of
@@ -170,3 +170,23 @@ def test_real_hub_models_answer_as_their_own_libraries_do(name, reference):
     (sign,) = recognizer.predict(pixels).signs
     assert (sign.label, sign.confidence) == (label, pytest.approx(confidence, abs=1e-3))
     assert len(set(recognizer.labels)) == 1000 and recognizer.predict(np.zeros_like(pixels)).text == ""
+
+
+def test_deploy_creates_a_space_and_then_updates_it(cli, hub):
+    status, listing, _ = cli("deploy", "someone/demo", "--dry-run")
+    assert status == 0 and not hub.repositories and not hub.asked
+    assert cli("deploy", "someone/demo")[:2] == (0, f"{hub.address}/spaces/someone/demo\n")
+    space = hub.repositories["someone/demo"]
+    (files,) = space["commits"]
+    assert space["private"] and space["asked"]["sdk"] == "gradio"
+    assert list(files) == [line.split()[1] for line in listing.splitlines()[:-1]]
+    assert not [name for name in files if name.startswith(("tests", "recipes", "slr/training", ".")) or ".pyc" in name]
+    files |= {"slr/gone.py": b"from an older version", "notes.md": b"the owner's own"}
+    assert cli("deploy", "someone/demo")[0] == 0
+    assert set(files) - set(space["commits"][1]) == {"slr/gone.py"}
+
+
+def test_deploy_without_logging_in(cli, hub, monkeypatch):
+    monkeypatch.delenv("HF_TOKEN")
+    status, _, error = cli("deploy", "someone/demo")
+    assert status == 1 and "hf auth login" in error

@@ -11,11 +11,11 @@ from scipy import ndimage
 from sklearn.svm import SVC
 
 from slr.checkpoints import Design
-from slr.export import export_network
 from slr.models import ARCHITECTURES, build, filters
+from slr.models.storage import pack, unpack
 from slr.models.transformer import Attention
-from slr.runtime import Network
-from slr.storage import pack, unpack
+from slr.runtime import open_network
+from slr.training.saving import save_network
 
 SMALL = {"backbone": "test_resnet"}
 DESIGNS = [
@@ -71,9 +71,9 @@ def test_an_exported_network_answers_as_torch_does(architecture, reads, settings
     else:
         model(inputs).sum().backward()
         assert all(weight.grad is not None for weight in model.parameters())  # or several processes would stall
-    export_network(model, inputs[:3].flip(1), tmp_path / "net.onnx", "float32" if hasattr(model, "solve") else "int8")
+    save_network(model, inputs[:3].flip(1), tmp_path / "net.onnx", "float32" if hasattr(model, "solve") else "int8")
     fresh = torch.rand_like(inputs[0]) * inputs.max()
-    assert Network(tmp_path / "net.onnx")(fresh.numpy())[0] == pytest.approx(
+    assert open_network(tmp_path / "net.onnx")(fresh.numpy())[0] == pytest.approx(
         model(fresh[None])[0].detach().numpy(), abs=0.02
     )
 

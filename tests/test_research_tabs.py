@@ -8,7 +8,8 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from slr.benchmark.browser import chromium, served
+from slr.benchmark.browser import chromium
+from slr.benchmark.serving import served
 from slr.leaderboard.records import RECORDS, write
 from slr.media.clips import Frame
 from tests.hands import photo_of

@@ -71,3 +71,11 @@ def test_a_cut_shows_the_pixels_that_its_region_maps_to(x, y, side, angle):
         assert cut[row, column, :2] == pytest.approx(expected, abs=4) or not cut[row, column].any()
     if 0 < x < 250 and 0 < y < 250:
         assert cut[32, 32, :2] == pytest.approx((x, y), abs=7)
+
+
+def test_a_sliding_hand_is_carried_along_and_a_changed_one_is_read_at_once():
+    tracker, frames = Tracker(), film(lambda t: [hand("L" if t < 1 else "Y", t / 2)], 1.02, rate=30)
+    *sliding, changed = (tracker.update(frame.pixels, frame.time).hands[0] for frame in frames)
+    assert np.mean([each.carried for each in sliding]) > 0.5 and not changed.carried
+    wrists = np.array([each.centre[0] for each in sliding[5:]])
+    assert wrists - np.arange(len(wrists)) * 300 / 4.6 / 60 == pytest.approx(wrists[0], abs=3)

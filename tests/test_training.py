@@ -14,7 +14,7 @@ from slr.checkpoints import open_checkpoints, shipped_names
 from slr.media.writing import write_clip
 from slr.models import restore
 from slr.rendering import draw_scene
-from slr.runtime import Network
+from slr.runtime import open_network
 from slr.training.examples import gather
 from slr.training.feeds import PointsFeed
 from slr.training.network import feed_for
@@ -265,4 +265,23 @@ def test_shipped_weights_match_their_recipe_and_load_into_torch(name):
         for member in checkpoint.config.members:
             example = torch.rand(member.shape, generator=torch.manual_seed(0)) * (255 if member.shape[-2] > 21 else 1)
             expected = restore(checkpoint, member)(example[None])[0].detach().numpy()
-            assert Network(checkpoint.folder / member.file)(example.numpy())[0] == pytest.approx(expected, abs=0.1)
+            assert open_network(checkpoint.folder / member.file)(example.numpy())[0] == pytest.approx(expected, abs=0.1)
+
+
+def test_pruning_zeroes_its_share_of_the_weights_that_are_kept(train):
+    stored = load_file(next(train("prune=0.7").glob("*.safetensors")))
+    zeros = [
+        (tensor == 0).float().mean().item() for tensor in stored.values() if tensor.dim() > 1 and tensor.numel() > 1024
+    ]
+    assert len(zeros) > 2 and zeros == pytest.approx([0.7] * len(zeros), abs=0.01)
+
+
+def test_a_student_follows_its_teacher_even_against_the_labels(cli, train, gestures, tmp_path):
+    contrary = train('data.labels={peace="shaka", shaka="peace"}', "steps=60")
+    student = train(f"distil.teacher={contrary}", "distil.weight=20", "steps=60", "keep=last")
+    assert slr.load(student).predict(draw_scene([hand("Y")])).text == "peace"
+    assert cli("export", student, "--format", "onnx", "--int8", "--out", tmp_path / "bundle")[0] == 0
+    (student / "1-joint-mlp.npz").unlink()
+    assert cli("calibrate", student, "--data", gestures.parent)[0] == 0 and (student / "1-joint-mlp.npz").exists()
+    arguments = "--data", gestures.parent, "--out", tmp_path / "none", "--set", "distil.teacher=digits"
+    assert "does not know the label 'peace'" in cli("train", tmp_path / "r.toml", *arguments)[2]

@@ -3,10 +3,7 @@
 import contextlib
 import itertools
 import os
-import re
 import shutil
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -16,26 +13,13 @@ import av
 import numpy as np
 from playwright.sync_api import Page, sync_playwright
 
-from slr.benchmark.speed import play
+from slr.benchmark.footage import play
+from slr.benchmark.serving import served
 from slr.data.samples import Sample
 from slr.errors import SlrError
 from slr.media.clips import Frame
 
 _WARM_UP, _SECONDS = 3, 20
-
-
-@contextlib.contextmanager
-def served(*arguments: str, python: str = sys.executable, cwd: Path | None = None) -> Iterator[str]:
-    """Runs `slr serve` on a free port, and gives its address."""
-    command = [python, "-u", "-m", "slr", "serve", *arguments]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=cwd) as server:
-        try:
-            found = next(filter(None, (re.search(r"http://\S+", line) for line in server.stdout or ())), None)
-            if found is None:
-                raise SlrError("the app did not start")
-            yield found[0]
-        finally:
-            server.terminate()
 
 
 @contextlib.contextmanager

@@ -1,6 +1,5 @@
 """Size, work, memory and latency of several models, timed in turns so that they share the machine's moods."""
 
-import sys
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -13,14 +12,16 @@ from torch.utils.flop_counter import FlopCounterMode
 from tqdm import tqdm
 
 import slr
+from slr.benchmark.processes import time_predict
 from slr.benchmark.provenance import identify
-from slr.benchmark.speed import time_process
+from slr.checkpoints import Checkpoint
 from slr.data.samples import Sample, spaced
 from slr.errors import DataError
-from slr.hub.foreign import ForeignClassifier
 from slr.leaderboard.records import Cost, Latency
-from slr.models import restore
+from slr.models import build
 from slr.recognition.classifier import Classifier
+from slr.recognition.foreign import ForeignClassifier
+from slr.runtime import HAS_FAST_INT8
 
 _PHOTOS, _CLIPS, _CALLS = 20, 6, 2  # samples timed, and calls of the bare networks for each
 
@@ -34,6 +35,7 @@ class _Entrant:
     calls: list[Callable[[], object]]  # as deployed
     model_ms: list[float] = field(default_factory=list)
     pipeline_ms: list[float] = field(default_factory=list)
+    eager_ms: list[float] = field(default_factory=list)
 
 
 def measure(models: Sequence[str], samples: Sequence[Sample]) -> list[Cost]:
@@ -47,7 +49,10 @@ def measure(models: Sequence[str], samples: Sequence[Sample]) -> list[Cost]:
         for entrant in entrants:
             whole = _milliseconds(partial(entrant.recognizer.predict, sample.path))
             bare = [sum(map(_milliseconds, entrant.calls)) for _ in range(_CALLS)]
+            with torch.inference_mode():
+                eager = [sum(_milliseconds(partial(net, x)) for net, x in entrant.modules) for _ in range(_CALLS)]
             if turn:  # the first turn warms up
+                entrant.eager_ms += eager
                 entrant.pipeline_ms.append(whole)
                 entrant.model_ms += bare
     return [_cost(entrant, chosen[0]) for entrant in tqdm(entrants, "Memory", disable=None)]
@@ -64,7 +69,8 @@ def _enter(source: str, photos: bool) -> _Entrant:
         )
     inputs = [torch.rand(1, *member.shape) * 255 for member, _ in classifier.networks]
     pairs = list(zip(classifier.networks, inputs, strict=True))
-    modules = [(restore(classifier.checkpoint, member), example) for (member, _), example in pairs]
+    outputs = len(classifier.labels) + 1  # a bundle has no weights for torch, and cost does not depend on their values
+    modules = [(build(member, outputs, pretrained=False).eval(), example) for (member, _), example in pairs]
     return _Entrant(
         source,
         recognizer,
@@ -87,16 +93,22 @@ def _cost(entrant: _Entrant, sample: Sample) -> Cost:
             module(example)
     return Cost(
         model=identify(entrant.source),
-        runtime="PyTorch, float32" if checkpoint.foreign else "OpenVINO, float32",
+        runtime=_runtime(checkpoint),
         parameters=sum(weight.numel() for module, _ in entrant.modules for weight in module.parameters()),
         flops=counter.get_total_flops(),
         megabytes=round(sum(file.stat().st_size for file in checkpoint.files) / 1e6, 2),
-        peak_memory_mb=time_process(
-            [sys.executable, "-m", "slr", "predict", "--model", entrant.source, str(sample.path)], 1
-        )["megabytes"],
+        peak_memory_mb=time_predict(entrant.source, sample.path)["megabytes"],
         model_ms=_latency(entrant.model_ms),
         pipeline_ms=_latency(entrant.pipeline_ms),
+        eager_ms=_latency(entrant.eager_ms),
     )
+
+
+def _runtime(checkpoint: Checkpoint) -> str:
+    bundle = checkpoint.bundle
+    engine = "PyTorch" if checkpoint.foreign else "LiteRT" if bundle and bundle.format == "litert" else "OpenVINO"
+    int8 = bundle.int8 if bundle else HAS_FAST_INT8 and any(member.int8 for member in checkpoint.config.members)
+    return f"{engine}, {'int8' if int8 else 'float32'}"
 
 
 def _milliseconds(call: Callable[[], object]) -> float:

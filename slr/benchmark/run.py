@@ -13,7 +13,7 @@ from slr.data.samples import Sample
 from slr.data.splits import Protocol
 from slr.data.variants import PLAIN
 from slr.errors import DataError
-from slr.leaderboard.records import Check, CostRun, Data, Result
+from slr.leaderboard.records import Check, CostRun, Data, Family, Result
 
 
 @dataclass(frozen=True)
@@ -63,11 +63,12 @@ def result(measure: str, model: str, task: Task, command: str, hardships: int, a
         found: dict[str, Any] = {"typed": spelling.transcribe(recognizer, _clips(samples, task))}
     else:
         found = accuracy.measure(recognizer, samples, task.variant, hardships)
+    usual: Family = "shipped" if model in shipped_names() else "exported" if classifier.checkpoint.bundle else "other"
     return Result(
         **provenance.setting(command),
         **found,
         model=provenance.identify(model, about.get("name")),
-        family=about.get("family") or ("shipped" if model in shipped_names() else "other"),
+        family=about.get("family") or usual,
         architectures=sorted({member.architecture for member in classifier.config.members}),
         notes=about.get("notes") or "",
         training=trained,
@@ -83,28 +84,31 @@ def costs(models: Sequence[str], task: Task, command: str) -> CostRun:
     return CostRun(**provenance.setting(command), dataset=data.name, costs=cost.measure(models, samples))
 
 
-def check(measure: str, model: str, task: Task, command: str) -> Check:
-    from slr.benchmark import browser, speed, spelling, streams, tabs
+def check(measure: str, models: Sequence[str], task: Task, command: str) -> Check:
+    from slr.benchmark import browser, churn, edge, interfaces, load, spelling, streams, tabs, tracker
 
     samples, data = task.read()
-    samples, recognizer = samples if measure == "tabs" else _clips(samples, task), slr.load(model)
+    samples, recognizer = samples if measure == "tabs" else _clips(samples, task), slr.load(model := models[0])
     if measure == "streams" and (recognizer.words is None or recognizer.words.glimpse_size):
         raise DataError(f"{model}: this measure needs a model that reads moving signs from joints")
     measures: dict[str, Callable[[], Any]] = {
         "rest": lambda: spelling.strays(recognizer, samples),
         "streams": lambda: recognizer.words and streams.sign_errors(recognizer.words, samples),
         "routing": lambda: streams.routing(recognizer, samples),
-        "tracker": lambda: speed.per_frame(recognizer, samples),
-        "commands": lambda: speed.commands(model, samples),
+        "tracker": lambda: tracker.compare(recognizer, samples),
+        "edge": lambda: edge.measure(models, samples),
+        "small-inputs": lambda: interfaces.small(models, samples),
+        "large-inputs": lambda: interfaces.large(models, samples),
         "tabs": lambda: tabs.response_times(model, samples),
         "live": lambda: browser.live(model, samples),
+        "load": lambda: load.measure(model, samples),
+        "churn": lambda: churn.measure(model, samples),
     }
-    where = data.model_dump(include={"name", "protocol", "split", "every"})
     return Check(
         **provenance.setting(command),
-        model=provenance.identify(model),
+        models=list(map(provenance.identify, models)),
         measure=measure,
-        data=where,
+        data=data.model_dump(include={"name", "protocol", "split", "every"}),
         result=measures[measure](),
     )
 

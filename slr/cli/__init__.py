@@ -5,7 +5,22 @@ import os
 import sys
 from collections.abc import Sequence
 
-from slr.cli import benchmark, explain, leaderboard, live, models, predict, prepare, push, search, serve, train
+from slr.cli import (
+    benchmark,
+    calibrate,
+    deploy,
+    explain,
+    export,
+    leaderboard,
+    live,
+    models,
+    predict,
+    prepare,
+    push,
+    search,
+    serve,
+    train,
+)
 from slr.errors import SlrError
 
 _COMMANDS = {
@@ -16,7 +31,10 @@ _COMMANDS = {
     "prepare": prepare,
     "train": train,
     "search": search,
+    "calibrate": calibrate,
+    "export": export,
     "push": push,
+    "deploy": deploy,
     "benchmark": benchmark,
     "leaderboard": leaderboard,
     "explain": explain,
@@ -25,11 +43,18 @@ _EXTRAS = {
     "app": {"gradio", "websockets", "starlette", "plotly"},
     "explain": {"torch", "timm", "safetensors"},
     "hub": {"transformers"},
-    "benchmark": {"playwright", "pyarrow", "rapidfuzz", "sklearn", "scipy"},
-    "train": {"onnx", "accelerate", "xgboost", "optuna", "tomlkit"},
+    "benchmark": {"playwright", "pyarrow", "rapidfuzz", "sklearn", "scipy", "psutil"},
+    "train": {"accelerate", "xgboost", "optuna", "tomlkit"},
     "ray": {"ray"},
+    "export": {"onnx"},
+    "litert": {"ai_edge_litert"},
 }
-_NEEDS = {"train": "train", "search": "train", "benchmark": "benchmark"}  # these include the smaller extras
+_NEEDS = {
+    "train": "train",
+    "calibrate": "train",
+    "search": "train",
+    "benchmark": "benchmark",
+}  # these include the smaller extras
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -44,13 +69,20 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except SlrError as error:
         print(f"slr: {error}", file=sys.stderr)
     except ModuleNotFoundError as error:
-        extra = next((extra for extra, modules in _EXTRAS.items() if (error.name or "").split(".")[0] in modules), None)
-        if extra is None:
+        if not (advice := _how_to_install((error.name or "").split(".")[0], options.command)):
             raise
-        extra = extra if extra in ("ray", "hub") else _NEEDS.get(options.command, extra)
-        print(f"slr: this needs the {extra} extra. In the project's folder: pip install '.[{extra}]'", file=sys.stderr)
+        print(f"slr: this needs {advice}", file=sys.stderr)
     except BrokenPipeError:  # as in `slr predict photos | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt:
         return 130
     return 1
+
+
+def _how_to_install(module: str, command: str) -> str | None:
+    if module in ("litert_torch", "ai_edge_quantizer"):  # it has a pin that pip cannot resolve
+        return "LiteRT's converter. In the project's folder: make litert"
+    if (extra := next((extra for extra, modules in _EXTRAS.items() if module in modules), None)) is None:
+        return None
+    extra = extra if extra in ("ray", "hub", "litert") else _NEEDS.get(command, extra)
+    return f"the {extra} extra. In the project's folder: pip install '.[{extra}]'"

@@ -21,10 +21,15 @@ _MEASURES = {
     "streams": "sign errors when five clips are joined",
     "routing": "whether auto mode types letters or words",
     "tracker": "CPU time a frame, beside MediaPipe's graph",
-    "commands": "time and memory of slr predict, beside a plain MediaPipe loop",
+    "edge": "frames a second, memory and size on one core",
+    "small-inputs": "a photo and a 3-second clip, through the library, the command and the app",
+    "large-inputs": "the same for 1,000 photos and a 5-minute clip, and a plain MediaPipe loop",
+    "load": "how many live visitors the app holds, beside stock Gradio streaming",
+    "churn": "the app's memory and disk after 500 visitors",
     "live": "results a second and latency in Chromium",
-    "tabs": "how long an explanation and a leaderboard filter take in Chromium",
+    "tabs": "how long the start, an explanation and a leaderboard filter take in Chromium",
 }
+_OF_SEVERAL = ("cost", "edge", "small-inputs", "large-inputs")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--model",
         nargs="+",
         action="extend",
-        help="a shipped name, a folder or a Hub id; several for cost (default: letters)",
+        help=f"a shipped name, a folder or a Hub id; several for {', '.join(_OF_SEVERAL)} (default: letters)",
     )
     add("--split", choices=("train", "val", "test"), default="test")
     add(
@@ -63,8 +68,8 @@ def run(options: argparse.Namespace) -> None:
         options.dataset, options.protocol, options.split, options.variant, options.every, options.labels_of
     )
     models = options.model or ["letters"]
-    if models[1:] and options.measure != "cost":
-        raise DataError("only cost takes several models")
+    if models[1:] and options.measure not in _OF_SEVERAL:
+        raise DataError(f"only {', '.join(_OF_SEVERAL)} take several models")
     # Records are published, so they do not say where this machine keeps its data.
     command = shlex.join(
         ["slr", *(f"data/{task.dataset.name}" if Path(word) == task.dataset else word for word in options.arguments)]
@@ -75,7 +80,7 @@ def run(options: argparse.Namespace) -> None:
     elif options.measure in ("accuracy", "spelling"):
         record = benchmark.result(options.measure, models[0], task, command, max(0, options.robustness), vars(options))
     else:
-        record = benchmark.check(options.measure, models[0], task, command)
+        record = benchmark.check(options.measure, models, task, command)
     path = options.out or _place(record, options.records)
     write(record, path)
     bulky = {"predictions": True, "training": {"recipe", "curves"}, "robustness": {"__all__": {"right"}}}
@@ -92,7 +97,7 @@ def _place(record: "Record", root: Path) -> Path:
     elif isinstance(record, Check):
         folder, words = (
             "checks",
-            [record.measure, record.model.name, *map(str, record.data.values()), record.model.sha256[:6]],
+            [record.measure, *map(str, record.data.values()), *(f"{m.name} {m.sha256[:6]}" for m in record.models)],
         )
     else:
         assert isinstance(record, Result)

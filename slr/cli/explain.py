@@ -21,7 +21,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     from slr.explain.drawing import sheet
-    from slr.explain.explainer import Explainer, Question
+    from slr.explain.explainer import Explainer
+    from slr.explain.results import Question
 
     question = Question(options.method, options.label, options.versus, options.layer, options.head)
     explanation = Explainer(slr.load(options.model)).explain(options.path, question)

@@ -1,19 +1,41 @@
 """Run the app."""
 
 import argparse
+import os
 from pathlib import Path
+
+from slr.errors import SlrError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--model", action="append", default=[], help="also offer this folder or Hub id; may be repeated"
+    add = parser.add_argument
+    models = os.environ.get("SLR_MODELS", "").split()
+    add("--model", action="append", default=models, help="also offer this folder or Hub id; may be repeated")
+    add("--host", help="the address to listen on (default: 127.0.0.1)")
+    add("--port", type=int, help="(default: the first free port from 7860)")
+    add("--share", action="store_true", help="also serve a public link, through Gradio's relay")
+    add(
+        "--password",
+        default=os.environ.get("SLR_PASSWORD"),
+        help="ask visitors for it; the variable SLR_PASSWORD keeps it out of the process list",
     )
-    parser.add_argument("--host", help="the address to listen on (default: 127.0.0.1)")
-    parser.add_argument("--port", type=int, help="(default: the first free port from 7860)")
-    parser.add_argument("--records", type=Path, help="the leaderboard's folder of records (default: slr's own)")
+    add("--keep-minutes", type=float, default=30, help="until uploads and outputs are deleted (default: 30)")
+    add("--records", type=Path, help="the leaderboard's folder of records (default: slr's own)")
 
 
 def run(options: argparse.Namespace) -> None:
-    from slr.ui.app import serve
+    if options.password == "":
+        raise SlrError("the password is empty; give one, or leave out --password and SLR_PASSWORD")
+    if not 0 < options.keep_minutes <= 7 * 24 * 60:
+        raise SlrError("--keep-minutes must be above 0, and at most a week")
+    from slr.ui.server import serve
 
-    serve(options.model, options.host, options.port, options.records)
+    serve(
+        options.model,
+        options.records,
+        options.keep_minutes,
+        host=options.host,
+        port=options.port,
+        share=options.share,
+        password=options.password,
+    )

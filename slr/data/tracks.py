@@ -1,6 +1,5 @@
 """Tracks a data set once, on all cores. Each file's result is cached by its content, so a stopped run resumes."""
 
-import hashlib
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,6 +8,7 @@ import numpy as np
 from tqdm import tqdm
 
 from slr import tracking
+from slr.checkpoints import file_hash
 from slr.data.cache import cache_root
 from slr.data.landmarks import to_scenes
 from slr.data.samples import Sample
@@ -69,8 +69,7 @@ def track_files(paths: Sequence[Path], variant: str = PLAIN, cluster: str | None
 def _entry(path: Path, variant: str) -> Path:
     suffix = "" if variant == PLAIN else f"-{variant}"
     try:
-        with path.open("rb") as file:
-            return cache_folder() / f"{hashlib.file_digest(file, 'sha256').hexdigest()}{suffix}.npy"
+        return cache_folder() / f"{file_hash(path)}{suffix}.npy"
     except OSError as error:
         raise DataError(f"{path}: {error.strerror}") from error
 

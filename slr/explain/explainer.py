@@ -22,10 +22,9 @@ from slr.recognition import glimpses
 from slr.recognition.classifier import Classifier, view_motion
 from slr.recognition.motion import trim
 from slr.recognition.photo import read_photo
+from slr.recognition.recognizer import CLIP_RATES
 from slr.recognition.results import NO_HAND
 from slr.tracking import Hand, Scene, Tracker, find_hands
-
-__all__ = ["Explainer", "Question"]
 
 MAX_SECONDS = 20
 _MOMENTS = 12  # of a clip, that are shown
@@ -167,7 +166,7 @@ def _slot(hand: Hand, step: Tensor) -> int:
 
 def _track(clip: Clip, classifier: Classifier) -> Sequence[Scene]:
     tracker, scenes = Tracker(faces=classifier.config.kind == "moving"), []
-    for frame in clip.frames(30 if classifier.config.kind == "moving" else 15):
+    for frame in clip.frames(CLIP_RATES[classifier.config.kind]):
         if max(frame.time, clip.duration or 0) > MAX_SECONDS:
             raise SlrError(
                 f"{clip.path}: a clip to explain may last {MAX_SECONDS} seconds; cut out the part that matters"

@@ -11,10 +11,10 @@ from torch import Tensor, nn
 
 from slr.checkpoints import Member
 from slr.explain.probe import Probe, probe
-from slr.hub.foreign import ForeignClassifier, close_up
 from slr.models import restore
 from slr.recognition import shapes
 from slr.recognition.classifier import Classifier
+from slr.recognition.foreign import ForeignClassifier, close_up
 from slr.tracking import Hand
 from slr.tracking.region import Region
 

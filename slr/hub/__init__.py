@@ -1,1 +1,1 @@
-"""The Hugging Face Hub: downloads, other libraries' classifiers, and publishing."""
+"""Publishing on the Hugging Face Hub: checkpoints, and the app as a Space."""

@@ -1,6 +1,8 @@
 """Publishes a checkpoint as a Hub repository."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import httpx2
@@ -9,8 +11,8 @@ from huggingface_hub import CommitOperationAdd, HfApi, errors
 import slr
 from slr.cards import model_card, routed_card
 from slr.checkpoints import AUTO, CONFIG_FILE, TRAINING_FILE, Routed, open_checkpoints
+from slr.checkpoints.download import cause
 from slr.errors import CheckpointError
-from slr.hub.download import cause
 
 
 def push(model: str, repository: str, *, public: bool = False, update: bool = False) -> str:
@@ -18,27 +20,35 @@ def push(model: str, repository: str, *, public: bool = False, update: bool = Fa
     files = _files(model, repository)
     slr.load(model)  # a damaged checkpoint is not published
     hub = HfApi()
-    try:
+    with hub_errors(repository):
         address = hub.create_repo(repository, private=not public, exist_ok=update)
         additions = [CommitOperationAdd(name, content) for name, content in files.items()]
         hub.create_commit(address.repo_id, additions, commit_message="Publish an slr checkpoint")
+    return str(address)
+
+
+@contextmanager
+def hub_errors(repository: str) -> Iterator[None]:
+    try:
+        yield
     except httpx2.TransportError as error:
         raise CheckpointError(f"{repository}: the Hub cannot be reached; check the network") from error
     except (OSError, ValueError) as error:
         status = error.response.status_code if isinstance(error, errors.HfHubHTTPError) else 0
         causes = {409: "already exists; add --update to commit to it", 401: "log in first, with `hf auth login`"}
         raise CheckpointError(f"{repository}: {causes.get(status) or cause(error)}") from error
-    return str(address)
 
 
 def _files(model: str, repository: str) -> dict[str, bytes | Path]:
     parts = open_checkpoints(model)
-    if model == AUTO or parts[0].foreign:
-        raise CheckpointError(f"{model}: only a single slr checkpoint can be pushed")
+    if model == AUTO or parts[0].foreign or parts[0].bundle:
+        raise CheckpointError(f"{model}: only a single slr checkpoint can be pushed, and no bundle")
     root = parts[0].folder.parent if parts[1:] else parts[0].folder
     files: dict[Path, bytes | Path] = {root / CONFIG_FILE: root / CONFIG_FILE}
     for part in parts:
-        networks = [name for member in part.config.members for name in (member.file, member.weights_file)]
+        networks = [
+            name for member in part.config.members for name in (member.file, member.weights_file, member.ranges_file)
+        ]
         files |= {
             path: path for name in (CONFIG_FILE, TRAINING_FILE, *networks) if (path := part.folder / name).exists()
         }

@@ -120,7 +120,7 @@ def _row(task: str, runs: list[Result], cost: Cost | None) -> Row:
         values |= cost.model_dump(include={"parameters", "flops", "megabytes", "peak_memory_mb", "runtime"})
         values |= {
             f"{part}_{rank}": getattr(getattr(cost, part), rank)
-            for part in ("model_ms", "pipeline_ms")
+            for part in ("model_ms", "pipeline_ms", "eager_ms")
             for rank in ("p50", "p95")
         }
     return Row(task, runs, cost, values)

@@ -27,7 +27,7 @@ _SHARE, _TENTHS, _THREE = "{:.1%}", "{:,.1f}", "{:.3f}"
 COLUMNS = [
     Column("rank", "#", "Place on this board. Rows whose intervals overlap may not really differ.", main=True),
     Column("model", "Model", "Runs of one recipe with different seeds are one row, with their mean scores.", main=True),
-    Column("family", "Kind", "Shipped with slr, a paper's own recipe, a baseline, an ablation, or other.", main=True),
+    Column("family", "Kind", "Shipped, exported, a paper's own recipe, a baseline, an ablation, or other.", main=True),
     Column("character_error_rate", "Character errors", "Edits over letters, at 15 frames a second.", _SHARE, -1, True),
     Column(
         "accuracy", "Accuracy", "Share of samples that were read right. A missed hand counts as wrong.", _SHARE, 1, True
@@ -95,6 +95,7 @@ COLUMNS = [
         -1,
         True,
     ),
+    Column("eager_ms_p50", "PyTorch ms", "The same networks in eager PyTorch, in the same run.", _TENTHS, -1),
     Column("model_ms_p95", "Model p95", "The 95th percentile of that time.", _TENTHS, -1),
     Column(
         "pipeline_ms_p50", "Pipeline ms", "Median time from a file to text, with decoding and tracking.", _TENTHS, -1

@@ -6,7 +6,7 @@ import tomllib
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar, get_args
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -22,6 +22,8 @@ RECORDS = _PACKAGE / "records" if (_PACKAGE / "records").is_dir() else _PACKAGE.
 GUESSES, NO_GUESS, CERTAIN = 5, 0xFFFF, 10_000
 _COLUMNS = 2 + 2 * GUESSES
 
+Family = Literal["shipped", "exported", "paper", "baseline", "ablation", "other"]
+FAMILIES = get_args(Family)
 Share = Annotated[float, Field(ge=0, le=1)]
 Guesses = dict[str, float]  # likeliest first; empty where no hand was found
 
@@ -158,7 +160,7 @@ class Result(Record):
     """One model on one split: signs have `scores` and `predictions`, and spelling has only `typed`."""
 
     model: Model
-    family: Literal["shipped", "paper", "baseline", "ablation", "other"]
+    family: Family
     architectures: list[str]
     notes: str = ""
     training: Training | None  # None for another library's model
@@ -190,6 +192,7 @@ class Cost(Part):
     peak_memory_mb: float
     model_ms: Latency
     pipeline_ms: Latency
+    eager_ms: Latency  # the same networks in PyTorch
 
 
 class CostRun(Record):
@@ -200,9 +203,9 @@ class CostRun(Record):
 
 
 class Check(Record):
-    """Any other measure: speed beside MediaPipe, streams, routing, resting hands."""
+    """Any other measure: speed, load, streams, routing, resting hands."""
 
-    model: Model
+    models: list[Model] = Field(min_length=1)
     measure: str
     data: dict[str, Any]
     result: dict[str, Any]

@@ -22,7 +22,8 @@ def verify(root: Path) -> tuple[int, list[str]]:
     problems = load(root).problems
     results, costs = read_all(Result, root / "results", []), read_all(CostRun, root / "costs", [])
     checks, searches = read_all(Check, root / "checks", problems), read_all(Search, root / "searches", [])
-    models = [(path, record.model) for path, record in (results | checks).items()]
+    models = [(path, record.model) for path, record in results.items()]
+    models += [(path, model) for path, check in checks.items() for model in check.models]
     models += [(path, cost.model) for path, run in costs.items() for cost in run.costs]
     hashes = {source: _committed_hash(source, root) for source in {model.source for _, model in models}}
     problems += [

@@ -1,5 +1,6 @@
 """Clips as upright RGB frames with timestamps, decoded one at a time."""
 
+import contextlib
 import math
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -12,7 +13,7 @@ from av.video.reformatter import VideoReformatter
 
 from slr.errors import MediaError
 
-MAX_SIDE = 960
+MAX_SIDE, MAX_PIXELS = 960, 8192 * 4352
 # Containers that hold their own pictures: a playlist could make FFmpeg open other files or the network.
 _CONTAINERS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,gif,apng,yuv4mpegpipe,wav,mp3,flac,aac"
 
@@ -45,12 +46,24 @@ class Clip:
         self.path = path
         with self._open() as container:
             self.duration = container.duration / av.time_base if container.duration else None
+            if (stream := _picture_streams(container)[0]).width * stream.height > MAX_PIXELS:
+                raise MediaError(f"{path}: the clip's frames are larger than 8K")
+
+    def timestamps(self) -> Iterator[float]:
+        """Of each frame, in seconds from the first. It is quick, since nothing is decoded."""
+        with self._open() as container, contextlib.suppress(av.FFmpegError):  # `frames` reports damage
+            origin = None
+            for packet in container.demux(_picture_streams(container)[0]):
+                time = float((packet.pts or packet.dts or 0) * packet.time_base)
+                origin = time if origin is None else origin
+                yield time - origin
 
     def frames(self, rate: float | None = None) -> Iterator[Frame]:
         """Every frame, or at most `rate` of them a second."""
         pacer, reformatter = Pacer(rate), VideoReformatter()
         with self._open() as container:
             stream = _picture_streams(container)[0]
+            stream.codec_context.options = {"max_pixels": str(MAX_PIXELS)}  # a clip may change its size midway
             step = 1 / float(stream.guessed_rate or 25)
             origin, time = None, -step
             try:

@@ -9,11 +9,12 @@ import av
 from slr.media.clips import Frame
 
 _TICK = Fraction(1, 1000)
+_QUICK = {"preset": "ultrafast", "crf": "24"}
 
 
-def write_clip(frames: Iterable[Frame], path: Path) -> None:
+def write_clip(frames: Iterable[Frame], path: Path, quality: dict[str, str] = _QUICK) -> None:
     with av.open(str(path), "w", format="mp4", options={"movflags": "+faststart"}) as container:
-        stream = container.add_stream("libx264", rate=30, options={"preset": "ultrafast", "crf": "24"})
+        stream = container.add_stream("libx264", rate=30, options=dict(quality))
         stream.pix_fmt, stream.codec_context.time_base = "yuv420p", _TICK
         tick = -1
         for frame in frames:

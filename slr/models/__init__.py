@@ -9,6 +9,7 @@ from safetensors.torch import load_file
 from torch import nn
 
 from slr.checkpoints import Checkpoint, Design, Input, Member
+from slr.errors import CheckpointError
 from slr.models.cnn_3d import Cnn3d
 from slr.models.crop_cnn import CropCnn
 from slr.models.ct_net import CtNet
@@ -18,9 +19,9 @@ from slr.models.gwo_ctransnet import GwoCTransNet
 from slr.models.joint_mlp import JointMlp
 from slr.models.lstm import LandmarkLstm
 from slr.models.motion_net import MotionNet
+from slr.models.storage import unpack
 from slr.models.timm_classifier import TimmClassifier
 from slr.models.two_stage import FeaturesSvm, FeaturesXgboost
-from slr.storage import unpack
 
 _GIVEN = ("outputs", "size", "frames")
 _STILLS: tuple[Literal["crop"], Literal["frame"]] = ("crop", "frame")
@@ -68,6 +69,10 @@ def build(design: Design, outputs: int, **overrides: Any) -> nn.Module:
 
 def restore(checkpoint: Checkpoint, member: Member) -> nn.Module:
     """One of a checkpoint's networks in torch, with the weights that recognition runs."""
+    if checkpoint.bundle:
+        raise CheckpointError(
+            f"{checkpoint.name}: a bundle only recognises; use its source, {checkpoint.bundle.source}"
+        )
     model = build(member, len(checkpoint.config.labels) + 1, pretrained=False)
     model.load_state_dict(unpack(load_file(checkpoint.folder / member.weights_file)))
     return model.eval()

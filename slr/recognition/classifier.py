@@ -1,17 +1,15 @@
 """A checkpoint's networks, run together as one calibrated classifier."""
 
-import hashlib
-import shutil
-import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from slr.checkpoints import Checkpoint, Config, Member
+from slr.checkpoints import Checkpoint, Config, Member, file_hash
 from slr.errors import CheckpointError
 from slr.recognition import glimpses, motion, shapes
-from slr.runtime import Network
+from slr.runtime import HAS_FAST_INT8, Network, open_network
+from slr.runtime.network import UNREADABLE
 from slr.tracking import Hand, Scene
 
 
@@ -68,17 +66,14 @@ def view_motion(member: Member, scenes: Sequence[Scene]) -> np.ndarray:
 
 def _compile(checkpoint: Checkpoint, member: Member) -> Network:
     path, weights = checkpoint.folder / member.file, checkpoint.folder / member.weights_file
-    if member.sha256 and not (weights.is_file() and hashlib.sha256(weights.read_bytes()).hexdigest() == member.sha256):
+    if member.sha256 and not (weights.is_file() and file_hash(weights) == member.sha256):
         raise _unusable(weights)
+    ranges = checkpoint.folder / member.ranges_file if member.int8 and HAS_FAST_INT8 else None
     try:
-        if member.sha256 and weights.is_symlink():  # as in the Hub's cache; the runtime follows no link out of a folder
-            with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-                shutil.copy(weights, folder)
-                network = Network(Path(shutil.copy(path, folder)))
-        else:
-            network = Network(path)
-    except (RuntimeError, OSError) as error:
-        raise _unusable(path) from error
+        with checkpoint.network_file(member) as file:
+            network = open_network(file, ranges)
+    except UNREADABLE as error:
+        raise _unusable(ranges if ranges and path.exists() else path) from error
     if network.outputs != len(checkpoint.config.labels) + 1:
         raise CheckpointError(f"{path}: it scores {network.outputs - 1} labels, which is not what config.json lists")
     return network

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -21,28 +20,23 @@ from slr.recognition.spelling import SpellingReader
 from slr.recognition.stream import Reader, Stream
 from slr.recognition.transcript import Transcript
 from slr.recognition.words import WordReader
-from slr.tracking import Tracker, find_hands, warm_up
+from slr.tracking import Tracker, find_hands
 
 Source = str | os.PathLike[str] | np.ndarray | Image.Image
 OnUpdate = Callable[[Update, float], None]  # a frame's result, and the share of the clip done so far
 
-_SPELLING_RATE = 15  # frames a second of a clip: a letter lasts several of them
-_WORD_RATE = 30
+CLIP_RATES = {"held": 15, "moving": 30}  # frames a second that are read: a letter lasts several of them
 
 
 def load(name: str | os.PathLike[str] = "letters", revision: str | None = None) -> "Recognizer":
-    """A shipped model by name, a checkpoint folder, or a Hub id at an optional revision."""
+    """A shipped model by name, a checkpoint or bundle folder, or a Hub id at an optional revision."""
     checkpoints = open_checkpoints(name if isinstance(name, str) else Path(name), revision)
-    with ThreadPoolExecutor(1) as pool:
-        tracking = pool.submit(warm_up, faces=any(each.config.kind == "moving" for each in checkpoints))
-        classifiers = [_classifier(checkpoint) for checkpoint in checkpoints]
-        tracking.result()
-    return Recognizer(*classifiers)
+    return Recognizer(*map(_classifier, checkpoints))
 
 
 def _classifier(checkpoint: Checkpoint) -> Classifier:
     if checkpoint.foreign:
-        from slr.hub.foreign import ForeignClassifier
+        from slr.recognition.foreign import ForeignClassifier
 
         return ForeignClassifier(checkpoint)
     return Classifier(checkpoint)
@@ -57,7 +51,8 @@ class Recognizer:
         names = {classifier.checkpoint.name for classifier in classifiers}
         self.name = names.pop() if len(names) == 1 else AUTO
         self.labels = [label for classifier in classifiers for label in classifier.config.vocabulary]
-        self.clip_rate = _WORD_RATE if self.words else _SPELLING_RATE
+        self.clip_rate = max(CLIP_RATES[kind] for kind in by_kind)
+        self._tracker_folder = classifiers[0].checkpoint.tracker
 
     def stream(self) -> Stream:
         transcript = Transcript()
@@ -69,7 +64,7 @@ class Recognizer:
         else:
             assert self.words
             reader = WordReader(self.words, transcript)
-        return Stream(Tracker(faces=bool(self.words)), reader, transcript)
+        return Stream(Tracker(self._tracker_folder, faces=bool(self.words)), reader, transcript)
 
     def predict(self, source: Source, on_update: OnUpdate | None = None) -> Prediction:
         """Reads a photo or clip file, an RGB array or a PIL image. `on_update` hears of each frame read in a clip."""
@@ -97,7 +92,8 @@ class Recognizer:
     def _read_photo(self, pixels: np.ndarray, source: str) -> Prediction:
         if self.shapes is None:
             raise MediaError(f"{source}: {self.name} reads moving signs, so it needs a clip, not a photo")
-        reading = read_photo(self.shapes, pixels, find_hands(pixels) if self.shapes.uses_hands else [])
+        found = find_hands(pixels, self._tracker_folder) if self.shapes.uses_hands else []
+        reading = read_photo(self.shapes, pixels, found)
         if reading is None:
             return Prediction(source, message=NO_HAND)
         signer, sign = reading.signer, Sign.best_of(top_guesses(self.shapes.labels, reading.chances))

@@ -49,8 +49,7 @@ class SpellingReader:
 
     def _watch(self, hand: Hand, time: float, pixels: np.ndarray) -> _Watched:
         watched = self._watched.get(hand.id)
-        # The tracker hands back the same object for a hand whose pixels have not changed.
-        probabilities = watched.probabilities if watched and watched.hand is hand else self._read(hand, pixels, watched)
+        probabilities = watched.probabilities if watched and hand.carried else self._read(hand, pixels, watched)
         watched = watched or _Watched(hand, probabilities, Trail(0.3))
         watched.hand, watched.probabilities = hand, probabilities
         keep = math.exp((watched.trail.moments[-1].time - time) / _MEMORY) if watched.trail.moments else 1.0

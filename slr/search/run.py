@@ -80,11 +80,8 @@ def _study(
         while waiting or asked < budget:
             # A cluster takes the rest of a generation at once.
             width = min(plan.population - asked % plan.population if cluster else 1, budget - asked)
-            trials, waiting, asked = (
-                waiting or [study.ask() for _ in range(width)],
-                [],
-                asked + (0 if waiting else width),
-            )
+            asked += 0 if waiting else width
+            trials, waiting = waiting or [study.ask() for _ in range(width)], []
             settings = [
                 {key: trial._suggest(key, each) for key, each in plan.distributions.items()} for trial in trials
             ]
@@ -124,6 +121,6 @@ def _sampler(plan: Plan, name: SamplerName, seed: int, asked: int) -> tuple[Base
     seed += 1000 * asked  # or a resumed study would draw its first trials again
     if name == "genetic":
         return NSGAIISampler(population_size=plan.population, seed=seed), plan.trials
-    return TPESampler(n_startup_trials=plan.population, seed=seed) if name == "tpe" else RandomSampler(
-        seed
-    ), plan.trials
+    if name == "tpe":
+        return TPESampler(n_startup_trials=plan.population, seed=seed), plan.trials
+    return RandomSampler(seed), plan.trials

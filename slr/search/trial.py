@@ -11,13 +11,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from slr.errors import DataError
-from slr.export import export_network
-from slr.runtime import Network
+from slr.runtime import open_network
 from slr.search.plan import Fitness
 from slr.training.examples import Examples, gather
 from slr.training.feeds import Feed
-from slr.training.network import feed_for, new_model, seen_by
+from slr.training.network import feed_for, new_model, seen_by, teacher_for
 from slr.training.recipe import Recipe
+from slr.training.saving import save_network
 from slr.training.trainer import fit
 
 UNFIT = 100.0  # added for a candidate that is past a limit or cannot be trained, so that any other beats it
@@ -46,7 +46,8 @@ def score(candidate: Candidate) -> dict[str, float | str]:
             found["latency_ms"] = _latency_ms(model, example)
         if (load := max((value / getattr(limits, name) for name, value in found.items()), default=0)) > 1:
             return {**found, "fitness": UNFIT + load, "unfit": "past a limit"}
-        logits = fit(model, feed, network, network.length(len(examples.train)), recipe.seed, None).val_logits
+        steps, teacher = network.length(len(examples.train)), teacher_for(network, recipe, examples)
+        logits = fit(model, feed, network, steps, recipe.seed, None, teacher).val_logits
     except DataError as error:
         return {**found, "fitness": 2 * UNFIT, "unfit": str(error)}
     accuracy = (logits.argmax(1) == feed.val[1]).float().mean().item()
@@ -85,8 +86,8 @@ def _memory_mb(model: nn.Module, example: Tensor) -> float:
 def _latency_ms(model: nn.Module, example: Tensor) -> float:
     """CPU time as deployed, which other trials on the same machine hardly disturb."""
     with tempfile.TemporaryDirectory() as folder:
-        export_network(model, example, path := Path(folder, "candidate.onnx"), "float32")
-        network, times = Network(path), []
+        save_network(model, example, path := Path(folder, "candidate.onnx"), "float32")
+        network, times = open_network(path), []
         for _ in range(25):
             began = time.process_time()
             network(example[0].numpy())

@@ -1,10 +1,9 @@
 """Frames to hands. All knowledge of MediaPipe's networks stays in this package."""
 
-from slr.tracking.networks import warm_up
 from slr.tracking.photo import find_hands
 from slr.tracking.stream import Tracker
 from slr.tracking.types import Face, Hand, Scene
 
-VERSION = 1  # raise it when the points that tracking returns change: cached tracks are keyed by it
+VERSION = 2  # raise it when the points that tracking returns change: cached tracks are keyed by it
 
-__all__ = ["VERSION", "Face", "Hand", "Scene", "Tracker", "find_hands", "warm_up"]
+__all__ = ["VERSION", "Face", "Hand", "Scene", "Tracker", "find_hands"]

@@ -1,5 +1,7 @@
 """The palm, landmark and face networks from MediaPipe's wheel, with the geometry that they were trained for."""
 
+import shutil
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
@@ -8,30 +10,24 @@ from pathlib import Path
 
 import numpy as np
 
-from slr.runtime import Network
+from slr.errors import CheckpointError
+from slr.runtime import CORES, Network
+from slr.runtime.engine import Graph
+from slr.runtime.network import UNREADABLE, read_graph
 from slr.tracking.region import Region, angle_from_up, axes_at
 from slr.tracking.types import Face, Hand
 
-_DETECTOR_SIZE, _LANDMARK_SIZE = 192, 224
+DETECTOR_SIZE, LANDMARK_SIZE = 192, 224
 _STEADY_JOINTS = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]
 _FILES = {
-    "palm": ("palm_detection/palm_detection_full", (0, 1)),
-    "landmarks": ("hand_landmark/hand_landmark_full", (0, 1)),
-    "face": ("face_detection/face_detection_full_range_sparse", (-1, 1)),
+    "palm": ("palm_detection/palm_detection_full.tflite", (0, 1)),
+    "landmarks": ("hand_landmark/hand_landmark_full.tflite", (0, 1)),
+    "face": ("face_detection/face_detection_full_range_sparse.tflite", (-1, 1)),
 }
-
-
-@cache
-def _network(name: str) -> Network:
-    # Found through the package's metadata: importing MediaPipe takes seconds, and needs libGL.
-    file, pixel_range = _FILES[name]
-    return Network(Path(str(distribution("mediapipe").locate_file(f"mediapipe/modules/{file}.tflite"))), pixel_range)
-
-
-def warm_up(*, faces: bool) -> None:
-    """Compiles the networks side by side, ahead of the first frame."""
-    with ThreadPoolExecutor() as pool:
-        list(pool.map(_network, ("palm", "landmarks", "face") if faces else ("palm", "landmarks")))
+_NOTICE = """The .tflite files in this folder are MediaPipe's networks, unchanged from version {}.
+Copyright The MediaPipe Authors. They are under the Apache License, Version 2.0: see LICENSE.
+https://github.com/google-ai-edge/mediapipe
+"""
 
 
 def _anchors(*layers: tuple[int, int]) -> np.ndarray:
@@ -50,54 +46,105 @@ class _Detection:
     keypoints: np.ndarray
 
 
-def _detect(name: str, pixels: np.ndarray, region: Region, threshold: float, most: int) -> list[_Detection]:
-    """The best detections, each a score-weighted average of the boxes that overlap it."""
-    raw, logits = _network(name)(region.cut(pixels, _DETECTOR_SIZE, extend_edges=False))
-    kept = np.flatnonzero(logits[:, 0] > np.log(threshold / (1 - threshold)))
-    scores = 1 / (1 + np.exp(-logits[kept, 0]))
-    pairs = raw[kept].reshape(len(kept), raw.shape[1] // 2, 2) / _DETECTOR_SIZE
-    extents, places = np.abs(pairs[:, 1]), pairs + _ANCHORS[name][kept, None]
-    low, high = places[:, 0] - extents / 2, places[:, 0] + extents / 2
-    found: list[_Detection] = []
-    while scores.any() and len(found) < most:
-        best = scores.argmax()
-        shared = np.clip(np.minimum(high, high[best]) - np.maximum(low, low[best]), 0, None).prod(axis=1)
-        weights = scores * (shared >= 0.3 * (extents.prod(axis=1) + extents[best].prod() - shared))
-        merged = region.to_frame(np.average(places, axis=0, weights=weights))
-        found.append(_Detection(merged[0], np.average(extents, axis=0, weights=weights) * region.side, merged[2:]))
-        scores = scores * (weights == 0)
-    return found
+class Networks:
+    """From a bundle's folder, or else from the installed wheel. Each is compiled when it is first needed."""
+
+    def __init__(self, folder: Path | None, int8: bool) -> None:
+        self._folder, self._int8 = folder, int8
+        self._compiled: dict[str, Network] = {}
+        self._compiling = threading.Lock()
+
+    def file(self, name: str) -> Path:
+        if self._folder:
+            return self._folder / Path(_FILES[name][0]).name
+        # Found through the package's metadata: importing MediaPipe takes seconds, and needs libGL.
+        return Path(str(distribution("mediapipe").locate_file(f"mediapipe/modules/{_FILES[name][0]}")))
+
+    def ranges(self, name: str) -> Path:
+        return Path(__file__).parent / "ranges" / f"{name}.npz"
+
+    def graph(self, name: str) -> Graph:
+        # The face is looked for too seldom to be worth int8.
+        ranges = self.ranges(name) if self._int8 and name != "face" else None
+        try:
+            return read_graph(self.file(name), ranges, _FILES[name][1])
+        except UNREADABLE as error:
+            raise CheckpointError(f"{self.file(name)}: missing or damaged") from error
+
+    def copy_to(self, folder: Path, *, faces: bool) -> None:
+        folder.mkdir()
+        for name in _names(faces):
+            shutil.copyfile(self.file(name), folder / self.file(name).name)
+        wheel = distribution("mediapipe")
+        (folder / "NOTICE").write_text(_NOTICE.format(wheel.version), encoding="utf-8")
+        (folder / "LICENSE").write_text(wheel.read_text("LICENSE") or "", encoding="utf-8")
+
+    def warm_up(self, *, faces: bool = False) -> None:
+        """Compiles the networks side by side."""
+        with self._compiling, ThreadPoolExecutor(CORES) as pool:
+            missing = [name for name in _names(faces) if name not in self._compiled]
+            self._compiled |= zip(missing, pool.map(lambda name: Network(self.graph(name)), missing), strict=True)
+
+    def _network(self, name: str) -> Network:
+        if name not in self._compiled:
+            self.warm_up(faces=name == "face")
+        return self._compiled[name]
+
+    def _detect(self, name: str, pixels: np.ndarray, region: Region, threshold: float, most: int) -> list[_Detection]:
+        """The best detections, each a score-weighted average of the boxes that overlap it."""
+        raw, logits = self._network(name)(region.cut(pixels, DETECTOR_SIZE, extend_edges=False))
+        kept = np.flatnonzero(logits[:, 0] > np.log(threshold / (1 - threshold)))
+        scores = 1 / (1 + np.exp(-logits[kept, 0]))
+        pairs = raw[kept].reshape(len(kept), raw.shape[1] // 2, 2) / DETECTOR_SIZE
+        extents, places = np.abs(pairs[:, 1]), pairs + _ANCHORS[name][kept, None]
+        low, high = places[:, 0] - extents / 2, places[:, 0] + extents / 2
+        found: list[_Detection] = []
+        while scores.any() and len(found) < most:
+            best = scores.argmax()
+            shared = np.clip(np.minimum(high, high[best]) - np.maximum(low, low[best]), 0, None).prod(axis=1)
+            weights = scores * (shared >= 0.3 * (extents.prod(axis=1) + extents[best].prod() - shared))
+            merged = region.to_frame(np.average(places, axis=0, weights=weights))
+            found.append(_Detection(merged[0], np.average(extents, axis=0, weights=weights) * region.side, merged[2:]))
+            scores = scores * (weights == 0)
+        return found
+
+    def detect_palms(self, pixels: np.ndarray, region: Region, threshold: float = 0.5, most: int = 2) -> list[Region]:
+        """Regions that should each hold an upright hand, likeliest first."""
+        regions = []
+        for palm in self._detect("palm", pixels, region, threshold, most):
+            angle = angle_from_up(palm.keypoints[2] - palm.keypoints[0])
+            x, y = palm.centre - 0.5 * palm.extent[1] * axes_at(angle)[1]
+            regions.append(Region(x, y, 2.6 * palm.extent.max(), angle))
+        return regions
+
+    def detect_face(self, pixels: np.ndarray, region: Region) -> Face | None:
+        """The largest face, which is taken to be the signer's."""
+        faces = [
+            Face.from_features(eyes=found.keypoints[:2], mouth=found.keypoints[3], ears=found.keypoints[4:])
+            for found in self._detect("face", pixels, region, threshold=0.5, most=3)
+        ]
+        return max(faces, key=lambda face: face.width, default=None)
+
+    def read_hand(self, pixels: np.ndarray, region: Region, *, mirrored: bool = False) -> Hand:
+        """The hand in a region. `mirrored` shows the network its mirror image, for a second opinion."""
+        crop = region.cut(pixels, LANDMARK_SIZE)
+        raw, presence, *_ = self._network("landmarks")(crop[:, ::-1] if mirrored else crop)
+        points = raw.reshape(21, 3) / LANDMARK_SIZE
+        if mirrored:
+            points[:, 0] = 1 - points[:, 0]
+        points[:, :2] = region.to_frame(points[:, :2])
+        points[:, 2] *= region.side / 0.4
+        return Hand(points, float(presence[0]))
 
 
-def detect_palms(pixels: np.ndarray, region: Region, threshold: float = 0.5, most: int = 2) -> list[Region]:
-    """Regions that should each hold an upright hand, likeliest first."""
-    regions = []
-    for palm in _detect("palm", pixels, region, threshold, most):
-        angle = angle_from_up(palm.keypoints[2] - palm.keypoints[0])
-        x, y = palm.centre - 0.5 * palm.extent[1] * axes_at(angle)[1]
-        regions.append(Region(x, y, 2.6 * palm.extent.max(), angle))
-    return regions
+@cache
+def networks_in(folder: Path | None, *, int8: bool) -> Networks:
+    """Shared by every model that tracks with them."""
+    return Networks(folder, int8)
 
 
-def detect_face(pixels: np.ndarray, region: Region) -> Face | None:
-    """The largest face, which is taken to be the signer's."""
-    faces = [
-        Face.from_features(eyes=found.keypoints[:2], mouth=found.keypoints[3], ears=found.keypoints[4:])
-        for found in _detect("face", pixels, region, threshold=0.5, most=3)
-    ]
-    return max(faces, key=lambda face: face.width, default=None)
-
-
-def read_hand(pixels: np.ndarray, region: Region, *, mirrored: bool = False) -> Hand:
-    """The hand in a region. `mirrored` shows the network its mirror image, for a second opinion."""
-    crop = region.cut(pixels, _LANDMARK_SIZE)
-    raw, presence, *_ = _network("landmarks")(crop[:, ::-1] if mirrored else crop)
-    points = raw.reshape(21, 3) / _LANDMARK_SIZE
-    if mirrored:
-        points[:, 0] = 1 - points[:, 0]
-    points[:, :2] = region.to_frame(points[:, :2])
-    points[:, 2] *= region.side / 0.4
-    return Hand(points, float(presence[0]))
+def _names(faces: bool) -> list[str]:
+    return [name for name in _FILES if faces or name != "face"]
 
 
 def region_around(hand: Hand) -> Region:

@@ -3,10 +3,11 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
-from slr.tracking.networks import detect_palms, read_hand, region_around, same_hand
+from slr.tracking.networks import Networks, networks_in, region_around, same_hand
 from slr.tracking.region import Region
 from slr.tracking.stream import MAX_HANDS
 from slr.tracking.types import Hand
@@ -14,27 +15,28 @@ from slr.tracking.types import Hand
 _SURE = 0.9
 
 
-def find_hands(pixels: np.ndarray) -> list[tuple[Hand, Hand]]:
+def find_hands(pixels: np.ndarray, folder: Path | None = None) -> list[tuple[Hand, Hand]]:
     """Two readings of each hand, one of them made from its mirror image. The surest hand comes first."""
+    networks = networks_in(folder, int8=False)  # a photo has no next frame to put a near miss right
     # Always work on the same one of a photo and its mirror image, so that both give the same answer.
     columns = pixels.sum(axis=0, dtype=np.int64).sum(axis=1)
     if columns @ (2 * np.arange(len(columns)) - len(columns) + 1) >= 0:
-        return _find(pixels)
-    found = _find(np.ascontiguousarray(pixels[:, ::-1]))
+        return _find(networks, pixels)
+    found = _find(networks, np.ascontiguousarray(pixels[:, ::-1]))
     return [(_mirror(first, len(columns)), _mirror(second, len(columns))) for first, second in found]
 
 
-def _find(pixels: np.ndarray) -> list[tuple[Hand, Hand]]:
+def _find(networks: Networks, pixels: np.ndarray) -> list[tuple[Hand, Hand]]:
     found: list[tuple[Hand, Hand]] = []
-    for picture, regions, needed in _attempts(pixels):
+    for picture, regions, needed in _attempts(networks, pixels):
         for region in regions:
             if any(_presence(pair) >= _SURE and region.overlap(region_around(pair[0])) > 0.5 for pair in found):
                 continue
-            rough = read_hand(picture, region)
+            rough = networks.read_hand(picture, region)
             if rough.score < 0.1:
                 continue
-            first = read_hand(picture, region_around(rough))
-            pair = first, read_hand(picture, region_around(first), mirrored=True)
+            first = networks.read_hand(picture, region_around(rough))
+            pair = first, networks.read_hand(picture, region_around(first), mirrored=True)
             if _presence(pair) >= needed and same_hand(*pair):
                 found.append(pair)
         if any(_presence(pair) >= _SURE for pair in found):
@@ -46,12 +48,12 @@ def _find(pixels: np.ndarray) -> list[tuple[Hand, Hand]]:
     return distinct[:MAX_HANDS]
 
 
-def _attempts(pixels: np.ndarray) -> Iterator[tuple[np.ndarray, list[Region], float]]:
+def _attempts(networks: Networks, pixels: np.ndarray) -> Iterator[tuple[np.ndarray, list[Region], float]]:
     """(picture, regions to try, presence needed). The less the palm detector saw, the more is needed."""
-    yield pixels, detect_palms(pixels, Region.whole(pixels), threshold=0.4), 0.5
-    yield pixels, detect_palms(pixels, Region.whole(pixels, margin=1.8), threshold=0.25), 0.6
+    yield pixels, networks.detect_palms(pixels, Region.whole(pixels), threshold=0.4), 0.5
+    yield pixels, networks.detect_palms(pixels, Region.whole(pixels, margin=1.8), threshold=0.25), 0.6
     lifted = _lift(pixels)
-    yield lifted, detect_palms(lifted, Region.whole(lifted, margin=1.25), threshold=0.2), 0.7
+    yield lifted, networks.detect_palms(lifted, Region.whole(lifted, margin=1.25), threshold=0.2), 0.7
     # A tight crop is already what the landmark network expects, once it is upright.
     for angle in (0, math.pi / 2, -math.pi / 2, math.pi):
         yield lifted, [replace(Region.whole(lifted, margin=1.3), angle=angle)], _SURE

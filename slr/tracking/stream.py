@@ -3,19 +3,23 @@
 import math
 from collections import deque
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
-from slr.tracking.networks import detect_face, detect_palms, read_hand, region_around, same_hand
+from slr.runtime import HAS_FAST_INT8
+from slr.tracking.networks import networks_in, region_around, same_hand
 from slr.tracking.region import Region
-from slr.tracking.stillness import Snapshot
+from slr.tracking.stillness import HandPrint, Snapshot
 from slr.tracking.types import Face, Hand, Scene
 
 MAX_HANDS = 2
 _MIN_PRESENCE = 0.5
-_SEARCH_EVERY = 0.19  # seconds between looks for a second hand
+_SEARCH_FIRST_EVERY, _SEARCH_EVERY = 0.06, 0.19  # seconds between looks for a first hand, and for a second
+_FIRST_HAND, _SECOND_HAND = 0.004, 0.006  # the share of the picture that changes when one may have come
 _SEARCH_AFTER_LOSS = 0.1  # seconds of looking in every frame for a hand just lost
-_REREAD_EVERY = 0.09  # seconds for which a hand whose pixels have not changed keeps its points
+_KEEP, _KEEP_SETTLED = 0.09, 0.23  # seconds for which a reading may be carried along
+_SETTLED = 0.05  # palms between two readings that agree
 _REMEMBER = 0.6  # seconds in which a hand found again gets its old id
 _FACE_EVERY = 0.3
 _FACE_MEMORY = 3.0  # hands cover the face in many signs
@@ -25,16 +29,18 @@ _SKIN_TINT = ((np.arange(256)[:, None] / 255) ** 0.7 * (255, 208, 178)).astype(n
 class Tracker:
     """One camera's or clip's hands. With `faces`, it also follows the signer's face and looks for hands near it."""
 
-    def __init__(self, *, faces: bool = False) -> None:
+    def __init__(self, folder: Path | None = None, *, faces: bool = False, int8: bool = HAS_FAST_INT8) -> None:
+        self._networks = networks_in(folder, int8=int8)
+        self._networks.warm_up(faces=faces)
         self._faces = faces
         self._hands: list[Hand] = []
-        self._snapshots: dict[int, Snapshot] = {}
+        self._prints: dict[int, HandPrint] = {}
         self._last_search: Snapshot | None = None
         self._lost: list[tuple[float, Hand]] = []
         self._recent_faces: deque[tuple[float, Face]] = deque(maxlen=5)
         self._face: Face | None = None
         self._searched = self._looked_for_face = -math.inf
-        self._searches = self._next_id = 0
+        self._searches = self._idle_searches = self._next_id = 0
 
     def update(self, pixels: np.ndarray, time: float) -> Scene:
         if not np.ptp(pixels[::16, ::16], axis=2).any():
@@ -43,38 +49,45 @@ class Tracker:
             self._update_face(pixels, time)
         self._lost = [(when, hand) for when, hand in self._lost if time - when < _REMEMBER]
         before, self._hands = self._hands, []
-        snapshots, self._snapshots = self._snapshots, {}
+        prints, self._prints = self._prints, {}
         for old in before:
-            snapshot = snapshots.get(old.id)
-            if snapshot and snapshot.matches(pixels, time):
-                self._hands.append(old)
-                self._snapshots[old.id] = snapshot
-            elif self._is_new(hand := read_hand(pixels, region_around(old))):
-                self._hands.append(replace(hand, id=old.id))
-                box = np.array([hand.points[:, :2].min(axis=0), hand.points[:, :2].max(axis=0)])
-                box += np.array([[-0.2], [0.2]]) * hand.size
-                self._snapshots[old.id] = Snapshot(pixels, box, time, _REREAD_EVERY, tolerance=0.04)
+            if (last := prints.get(old.id)) and (hand := last.carry(pixels, time)):
+                self._hands.append(hand)
+                self._prints[old.id] = last
+            elif self._is_new(hand := self._networks.read_hand(pixels, region_around(old))):
+                self._hands.append(hand := replace(hand, id=old.id))
+                settled = np.linalg.norm(hand.points[:, :2] - old.points[:, :2], axis=1).mean() < _SETTLED * hand.size
+                self._prints[old.id] = HandPrint(pixels, hand, time + (_KEEP_SETTLED if settled else _KEEP))
             else:
                 self._lost.append((time, old))
-        just_lost = any(time - when < _SEARCH_AFTER_LOSS for when, _ in self._lost)
-        due = not self._hands or just_lost or time - self._searched >= _SEARCH_EVERY
-        if due and len(self._hands) < MAX_HANDS:
+        if len(self._hands) < MAX_HANDS and self._search_is_due(pixels, time):
             self._search(pixels, time)
         return Scene(time, tuple(self._hands), self._face)
 
     def _is_new(self, hand: Hand) -> bool:
         return hand.score >= _MIN_PRESENCE and not any(same_hand(hand, other) for other in self._hands)
 
+    def _search_is_due(self, pixels: np.ndarray, time: float) -> bool:
+        waited = time - self._searched
+        if self._last_search is None or any(time - when < _SEARCH_AFTER_LOSS for when, _ in self._lost):
+            self._idle_searches = 0
+            return True
+        if waited < (_SEARCH_EVERY if self._hands else _SEARCH_FIRST_EVERY):
+            return False
+        if self._last_search.change(pixels, self._hands) >= (_SECOND_HAND if self._hands else _FIRST_HAND):
+            self._idle_searches = 0
+        elif waited >= _SEARCH_EVERY * 2**self._idle_searches:  # a hand may have been missed, so look ever less often
+            self._idle_searches = min(self._idle_searches + 1, 2)
+        else:
+            return False
+        return True
+
     def _search(self, pixels: np.ndarray, time: float) -> None:
-        if self._last_search and self._last_search.matches(pixels, time):
-            return
-        everything = np.array([(0, 0), pixels.shape[1::-1]])
-        self._last_search = Snapshot(pixels, everything, time, _SEARCH_EVERY, tolerance=0.004)
-        self._searched = time
+        self._last_search, self._searched = Snapshot(pixels), time
         self._searches += 1
-        for region in detect_palms(pixels, self._search_region(pixels), threshold=0.4):
+        for region in self._networks.detect_palms(pixels, self._search_region(pixels), threshold=0.4):
             if len(self._hands) < MAX_HANDS and all(region.overlap(region_around(h)) < 0.5 for h in self._hands):
-                hand = read_hand(pixels, region)
+                hand = self._networks.read_hand(pixels, region)
                 if self._is_new(hand):
                     self._hands.append(replace(hand, id=self._identify(hand)))
 
@@ -98,8 +111,10 @@ class Tracker:
     def _update_face(self, pixels: np.ndarray, time: float) -> None:
         self._looked_for_face = time
         # A close look gives the same measure whatever the framing.
-        rough = self._face or detect_face(pixels, Region.whole(pixels))
-        face = rough and detect_face(pixels, Region(rough.centre[0], rough.centre[1], 5 * max(rough.width, 4)))
+        rough = self._face or self._networks.detect_face(pixels, Region.whole(pixels))
+        face = rough and self._networks.detect_face(
+            pixels, Region(rough.centre[0], rough.centre[1], 5 * max(rough.width, 4))
+        )
         if face and not self._face and any(_is_part_of(face, hand) for hand in self._hands):
             face = None
         if face:

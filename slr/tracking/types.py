@@ -15,6 +15,7 @@ class Hand:
     points: np.ndarray  # (21, 3); z is depth behind the wrist, on the scale of x
     score: float  # how sure the network is that this is a hand
     id: int = 0  # stays the same while the hand is followed
+    carried: bool = False  # its shape has not changed, so its last reading was slid along with it
 
     @property
     def centre(self) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Batches of held shapes: augmented for training and plain for val."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -15,15 +16,22 @@ from slr.training.examples import NO_SIGN, Example, Examples
 from slr.training.posed import posed_hands
 from slr.training.recipe import Network, Recipe
 
+NO_PIXELS = np.empty((0, 0, 3), np.uint8)  # for networks that read only joints
 _TURNED_SHARE = 0.25  # of the examples that may be turned
+
+
+class Batch(NamedTuple):
+    inputs: Tensor
+    targets: Tensor
+    examples: Tensor  # which training example each was made from, or -1
 
 
 class Feed:
     val: tuple[Tensor, Tensor]
     unlabelled = torch.empty(0)
 
-    def draw(self, count: int) -> tuple[Tensor, Tensor]:
-        """Inputs and targets. All randomness comes from torch, which the trainer seeds."""
+    def draw(self, count: int) -> Batch:
+        """All randomness comes from torch, which the trainer seeds."""
         raise NotImplementedError
 
 
@@ -66,8 +74,7 @@ def readings(example: Example) -> list[Hand]:
 
 def views(network: Network, examples: list[Example]) -> Tensor:
     """What recognition would show the network."""
-    unused = np.empty((0, 0, 3), np.uint8)
-    pixels = (example.pixels() if network.input in ("crop", "frame") else unused for example in examples)
+    pixels = (example.pixels() if network.input in ("crop", "frame") else NO_PIXELS for example in examples)
     hands = (next(iter(readings(example)), None) for example in examples)
     return torch.tensor(np.array([shapes.view(network, *pair) for pair in zip(pixels, hands, strict=True)]))
 
@@ -84,23 +91,24 @@ class PointsFeed(HeldFeed):
             posed = posed_hands(tuple(examples.labels), tuple(recipe.posed_no_sign), recipe.seed)
             self._posed, self._posed_targets = map(torch.from_numpy, posed)
 
-    def draw(self, count: int) -> tuple[Tensor, Tensor]:
+    def draw(self, count: int) -> Batch:
         chosen, roll, targets = self._pick(count)
         joints = self._joints[self._starts[chosen] + (torch.rand(count) * self._counts[chosen]).long()]
         if posed := round(count * self._posed_share):
-            chosen = torch.randint(len(self._posed), (posed,))
-            joints[:posed], targets[:posed], roll[:posed] = self._posed[chosen], self._posed_targets[chosen], 0
+            poses = torch.randint(len(self._posed), (posed,))
+            joints[:posed], targets[:posed], roll[:posed] = self._posed[poses], self._posed_targets[poses], 0
+            chosen[:posed] = -1
         joints = posing.bend(joints, self._augmentation.bend, self._augmentation.bone_length)
-        return posing.view(joints, roll, self._augmentation.turn, self._augmentation.stretch), targets
+        return Batch(posing.view(joints, roll, self._augmentation.turn, self._augmentation.stretch), targets, chosen)
 
 
 class TrailFeed(PointsFeed):
     """Photos have no past, so each hand is given one: it settles from a nearby pose, with the tracker's tremor."""
 
-    def draw(self, count: int) -> tuple[Tensor, Tensor]:
-        joints, targets = super().draw(count)
+    def draw(self, count: int) -> Batch:
+        joints, targets, chosen = super().draw(count)
         earlier = posing.bend(joints, 3 * self._augmentation.bend, self._augmentation.bone_length)
         settled = (torch.linspace(0, 1, self._frames) + torch.rand(count, 1) * 1.5).clamp(max=1)
         tremor = joints.std(1).mean(1)[:, None, None, None] * torch.rand(count, 1, 1, 1) * self._augmentation.bend
         trail = earlier[:, None].lerp(joints[:, None], settled[..., None, None])
-        return trail + torch.randn_like(trail) * tremor, targets
+        return Batch(trail + torch.randn_like(trail) * tremor, targets, chosen)

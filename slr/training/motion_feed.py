@@ -7,7 +7,7 @@ from torch import Tensor
 from slr.recognition.motion import HAS_FACE, PRESENT, encode, trim
 from slr.training import posing
 from slr.training.examples import Examples
-from slr.training.feeds import Feed
+from slr.training.feeds import Batch, Feed
 from slr.training.recipe import Network, Recipe
 
 _STORED_STEPS = 96
@@ -23,7 +23,7 @@ class MotionFeed(Feed):
         val = np.stack([encode(trim(example.scenes), network.size) for example in examples.val])
         self.val = torch.tensor(val), torch.tensor(examples.targets(examples.val))
 
-    def draw(self, count: int) -> tuple[Tensor, Tensor]:
+    def draw(self, count: int) -> Batch:
         chosen = torch.multinomial(self._weights, count, replacement=True)
         targets = self._targets[chosen]
         start, end = torch.rand(2, count) ** 2 * 0.22
@@ -46,7 +46,7 @@ class MotionFeed(Feed):
         motion[mismatched, ..., :3] = motion[mismatched][..., 9:10, :3] + shapes
         motion[mismatched] *= other[mismatched][..., PRESENT, None]
         no_sign = rising | falling | idle | two_signs | mismatched
-        return self._vary(motion), targets.masked_fill(no_sign, self._no_sign)
+        return Batch(self._vary(motion), targets.masked_fill(no_sign, self._no_sign), chosen)
 
     def _warped(self, start: Tensor, end: Tensor) -> Tensor:
         """Stored steps from start to end, at a speed that wanders."""

@@ -6,6 +6,7 @@ import torch
 from torch import nn
 
 from slr.checkpoints import open_checkpoints
+from slr.checkpoints.download import cause
 from slr.errors import CheckpointError, DataError
 from slr.models import build, restore
 from slr.models.gwo_ctransnet import GwoCTransNet, embed_words
@@ -14,6 +15,7 @@ from slr.training.feeds import Feed, PointsFeed, TrailFeed
 from slr.training.motion_feed import MotionFeed
 from slr.training.picture_feeds import ClipFeed, CropFeed, FrameFeed
 from slr.training.recipe import Network, Recipe
+from slr.training.teacher import Teacher
 
 _FEEDS: dict[str, Callable[[Examples, Recipe, Network], Feed]] = {
     "points": PointsFeed,
@@ -33,6 +35,10 @@ def feed_for(network: Network, recipe: Recipe, examples: Examples) -> Feed:
     return _FEEDS[network.input](examples, recipe, network)
 
 
+def teacher_for(network: Network, recipe: Recipe, examples: Examples) -> Teacher | None:
+    return Teacher(network.distil, examples, recipe.kind) if network.distil else None
+
+
 def new_model(network: Network, labels: list[str], seed: int) -> nn.Module:
     torch.manual_seed(seed)
     try:
@@ -44,9 +50,8 @@ def new_model(network: Network, labels: list[str], seed: int) -> nn.Module:
         with torch.no_grad():  # so that settings which do not fit together fail before any data is cut
             getattr(model, "features", model).eval()(torch.rand(1, *network.shape))
     except OSError as error:
-        cause = str(error).strip().splitlines()[0]
         raise CheckpointError(
-            f"{network.architecture}: the Hub did not provide its pretrained weights ({cause})"
+            f"{network.architecture}: the Hub did not provide its pretrained weights ({cause(error)})"
         ) from error
     except (ValueError, RuntimeError, AssertionError, KeyError) as error:
         raise DataError(f"{network.architecture} cannot be built with these settings and this size: {error}") from error

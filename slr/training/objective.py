@@ -4,8 +4,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from slr.training.feeds import Batch
 from slr.training.pictures import jittered
 from slr.training.recipe import Jitter, Network, Objective
+from slr.training.teacher import Teacher
 
 _OTHER_VIEW = Jitter(smallest_area=0.8, aspect=1.15, degrees=12, brightness=0.4, contrast=0.4, noise=0.03)
 _SURE = 0.7  # confidence at which an unlabelled photo is taught as its guess
@@ -13,9 +15,10 @@ _TEMPERATURE = 0.2
 
 
 def batch_loss(
-    model: nn.Module, bare: nn.Module, network: Network, inputs: Tensor, targets: Tensor, unlabelled: Tensor
+    model: nn.Module, bare: nn.Module, network: Network, batch: Batch, unlabelled: Tensor, teacher: Teacher | None
 ) -> Tensor:
     """`model` shares gradients between processes and is called once; `bare` is the same network without that."""
+    inputs, targets, _ = batch
     extras, count, device = network.objective, len(inputs), next(bare.parameters()).device
     inputs, others, share = _mixed(inputs, targets, extras)
     if extras.adversarial:
@@ -50,7 +53,7 @@ def batch_loss(
     if extras.adaptation:
         each = functional.cross_entropy(logits[-len(guesses) :], guesses, reduction="none")
         loss = loss + extras.adaptation * (each * (confidence > _SURE)).mean()
-    return loss
+    return teacher.blend(loss, logits[:count], batch) if teacher else loss
 
 
 def _mixed(inputs: Tensor, targets: Tensor, extras: Objective) -> tuple[Tensor, Tensor, float]:

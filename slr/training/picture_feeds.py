@@ -11,7 +11,7 @@ from slr.recognition import glimpses, shapes
 from slr.recognition.motion import trim
 from slr.training import pictures, posing
 from slr.training.examples import Examples
-from slr.training.feeds import Feed, HeldFeed, readings, views
+from slr.training.feeds import Batch, Feed, HeldFeed, readings, views
 from slr.training.recipe import Jitter, Network, Recipe
 
 _SPARE = 1.3  # cut around stored crops, so that turning them shows real background
@@ -37,7 +37,7 @@ class CropFeed(HeldFeed):
         places = [region.from_frame(hand.points[:, :2]) for region, hand in zip(regions, hands, strict=True)]
         self._places = torch.tensor(np.stack(places)).float()
 
-    def draw(self, count: int) -> tuple[Tensor, Tensor]:
+    def draw(self, count: int) -> Batch:
         chosen, roll, targets = self._pick(count)
         places, jitter = self._places[chosen], self._network.jitter
         turn = pictures.turns(roll if jitter is None else torch.zeros(count))
@@ -53,7 +53,7 @@ class CropFeed(HeldFeed):
         inputs = pictures.to_input(pictures.relit(warped, jitter) if jitter else pictures.degrade(warped))
         if self._network.overlay:
             inputs = pictures.with_joints(inputs, places + torch.randn_like(places) * 0.008, to_source)
-        return inputs, targets
+        return Batch(inputs, targets, chosen)
 
 
 class FrameFeed(Feed):
@@ -75,14 +75,14 @@ class FrameFeed(Feed):
         self.val = views(network, examples.val), torch.tensor(examples.targets(examples.val))
         self.unlabelled = views(network, examples.unlabelled)
 
-    def draw(self, count: int) -> tuple[Tensor, Tensor]:
+    def draw(self, count: int) -> Batch:
         chosen = torch.multinomial(self._weights, count, replacement=True)
         to_source = pictures.random_crops(self._jitter, count)
         warped = pictures.warp(pictures.from_bytes(self._frames[chosen]), to_source, self._network.size)
         inputs = pictures.to_input(pictures.relit(warped, self._jitter))
         if self._network.overlay:
             inputs = pictures.with_joints(inputs, self._places[chosen], to_source)
-        return inputs, self._targets[chosen]
+        return Batch(inputs, self._targets[chosen], chosen)
 
 
 class ClipFeed(Feed):
@@ -99,7 +99,7 @@ class ClipFeed(Feed):
         val = np.stack([glimpses.film(trim(example.glimpses(network.size)), network) for example in examples.val])
         self.val = torch.tensor(val), torch.tensor(examples.targets(examples.val))
 
-    def draw(self, count: int) -> tuple[Tensor, Tensor]:
+    def draw(self, count: int) -> Batch:
         chosen = torch.multinomial(self._weights, count, replacement=True)
         moments = (torch.arange(self._drawn) + torch.rand(count, self._drawn)) / self._drawn
         frames = self._clips[
@@ -107,4 +107,5 @@ class ClipFeed(Feed):
         ]
         to_source = pictures.random_crops(self._jitter, count, _SPARE).repeat_interleave(self._drawn, 0)
         warped = pictures.warp(pictures.from_bytes(frames.flatten(0, 1)), to_source, self._network.size)
-        return pictures.to_input(pictures.relit(warped, self._jitter)).unflatten(0, (count, -1)), self._targets[chosen]
+        inputs = pictures.to_input(pictures.relit(warped, self._jitter)).unflatten(0, (count, -1))
+        return Batch(inputs, self._targets[chosen], chosen)

@@ -8,7 +8,7 @@ from tqdm import tqdm
 from slr.errors import DataError
 from slr.rendering import draw_hand
 from slr.tracking import Hand
-from slr.tracking.networks import read_hand, region_around
+from slr.tracking.networks import networks_in, region_around
 from slr.training.handshapes import SHAPES, pose
 
 _EXACT, _DRAWN = 3200, 160  # for each label; "no sign" gets three times as many
@@ -39,6 +39,6 @@ def _draw_and_track(points: np.ndarray, rng: np.random.Generator) -> np.ndarray 
     points = (points - (points.min(axis=0) + points.max(axis=0)) / 2) * _PALM * (1, 1, 1.3) + (_SIDE / 2, _SIDE / 2, 0)
     drawing = draw_hand(points, _SIDE, _SIDE, _PALM)
     pixels = np.where(drawing[..., 3:] > 0, drawing[..., :3] * rng.uniform(0.6, 1), rng.uniform(30, 220, 3))
-    hand = read_hand(pixels.astype(np.uint8), region_around(Hand(points, 1)))
+    hand = networks_in(None, int8=False).read_hand(pixels.astype(np.uint8), region_around(Hand(points, 1)))
     error = np.linalg.norm(hand.points[:, :2] - points[:, :2], axis=1).mean()
     return hand.points if hand.score > 0.5 and error < 0.2 * _PALM else None

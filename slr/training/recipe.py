@@ -12,7 +12,8 @@ from slr.data.datasets import read_dataset
 from slr.data.splits import Protocol
 from slr.media.files import open_media
 from slr.models import ARCHITECTURES
-from slr.storage import Storage
+from slr.models.storage import Storage
+from slr.models.two_stage import TwoStage
 from slr.training.handshapes import SHAPES
 
 Split = Literal["train", "val", "test"]
@@ -70,6 +71,12 @@ class Objective(Strict):
     adaptation: float = Field(default=0, ge=0)  # weight of self-training on the unlabelled photos
 
 
+class Distillation(Strict):
+    teacher: str  # a model that knows every label
+    weight: float = Field(default=1, gt=0)  # beside the cross-entropy
+    temperature: float = Field(default=3, gt=0)
+
+
 class Network(Design):
     start_from: str | None = None  # a checkpoint with this architecture and these labels, whose training goes on
     steps: int | None = Field(default=None, gt=0)
@@ -89,6 +96,8 @@ class Network(Design):
     augmentation: Augmentation = Augmentation()
     jitter: Jitter | None = None  # in place of `augmentation`, for pictures
     objective: Objective = Objective()
+    prune: float = Field(default=0, ge=0, lt=1)  # share of each layer's weights that end as zero
+    distil: Distillation | None = None
 
     def length(self, examples: int) -> int:
         """In steps."""
@@ -115,6 +124,10 @@ class Network(Design):
             "give steps or epochs": not (self.steps or self.epochs),
             "overlay and objective apply only to a crop or a frame": self.input not in ("crop", "frame")
             and (self.overlay or self.objective != Objective()),
+            "distil cannot be combined with mixup or cutmix": self.distil is not None
+            and bool(self.objective.mixup or self.objective.cutmix),
+            "prune and distil apply only to networks that train by gradient": issubclass(architecture.module, TwoStage)
+            and bool(self.prune or self.distil),
             "jitter applies only to pictures": self.jitter is not None and self.input not in _PICTURES,
         }
         if fault := next((message for message, applies in faults.items() if applies), None):

@@ -12,15 +12,26 @@ import numpy as np
 import torch
 
 from slr.cards import model_card, routed_card
-from slr.checkpoints import CONFIG_FILE, TRAINING_FILE, Config, Design, Member, Routed, Source, open_checkpoints
+from slr.checkpoints import (
+    CONFIG_FILE,
+    TRAINING_FILE,
+    Config,
+    Design,
+    Member,
+    Routed,
+    Source,
+    file_hash,
+    open_checkpoints,
+)
 from slr.errors import DataError
-from slr.export import export_network
 from slr.recognition.shapes import faces_left
 from slr.runtime import processor
+from slr.training.calibration import calibrate_network
 from slr.training.examples import Examples, gather
 from slr.training.feeds import readings
-from slr.training.network import feed_for, new_model, seen_by
+from slr.training.network import feed_for, new_model, seen_by, teacher_for
 from slr.training.recipe import Network, Recipe, RoutedRecipe
+from slr.training.saving import save_network
 from slr.training.trainer import accelerator, calibrate, fit
 
 _AUGMENTING = {"rest_when_hanging", "when_upright", "posed_no_sign"}
@@ -65,13 +76,19 @@ def _train_part(recipe: Recipe, examples: Examples, work: Path, folder: Path) ->
         model = new_model(network, examples.labels, seed)
         feed = feed_for(network, recipe, own)
         state = work / f"{number}-{_fingerprint(recipe, network, own)}.pt"
-        trained = fit(model, feed, network, network.length(len(own.train)), seed, state)
+        teacher = teacher_for(network, recipe, own)
+        trained = fit(model, feed, network, network.length(len(own.train)), seed, state, teacher)
         if not team.is_main_process:
             continue
         path = folder / f"{number + 1}-{network.architecture}.onnx"
-        export_network(trained.model, feed.val[0][:7].float(), path, network.storage)
-        digest = hashlib.sha256(path.with_suffix(".safetensors").read_bytes()).hexdigest()
-        members.append({"file": path.name, "sha256": digest, **network.model_dump(include=set(Design.model_fields))})
+        save_network(trained.model, feed.val[0][:7].float(), path, network.storage)
+        calibrate_network(path, network, feed)
+        stored: dict[str, Any] = {
+            "file": path.name,
+            "sha256": file_hash(path.with_suffix(".safetensors")),
+            "int8": network.storage == "int8",
+        }
+        members.append(stored | network.model_dump(include=set(Design.model_fields)))
         # A network that needs a hand has no say in a photo without one.
         logits.append(torch.zeros(len(examples.val), len(examples.labels) + 1))
         logits[-1][[own is examples or example.has_hand for example in examples.val]] = trained.val_logits

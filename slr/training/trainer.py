@@ -18,7 +18,9 @@ from slr.errors import DataError
 from slr.models.two_stage import TwoStage
 from slr.training.feeds import Feed
 from slr.training.objective import batch_loss
+from slr.training.pruning import prune, sparsity
 from slr.training.recipe import Network
+from slr.training.teacher import Teacher
 
 _WARM_UP = 0.08
 _SAVE_EVERY = 120  # seconds, between checks of val that are further apart
@@ -37,7 +39,15 @@ def accelerator() -> Accelerator:
     return Accelerator(cpu=not (torch.cuda.is_available() or torch.backends.mps.is_available()))
 
 
-def fit(model: nn.Module, feed: Feed, network: Network, steps: int, seed: int, state_file: Path | None) -> Trained:
+def fit(
+    model: nn.Module,
+    feed: Feed,
+    network: Network,
+    steps: int,
+    seed: int,
+    state_file: Path | None,
+    teacher: Teacher | None = None,
+) -> Trained:
     """Trains, and returns the weights of the check that the recipe keeps."""
     if isinstance(model, TwoStage):
         return _solve(model, feed, network, steps)
@@ -64,13 +74,14 @@ def fit(model: nn.Module, feed: Feed, network: Network, steps: int, seed: int, s
         for group in optimizer.param_groups:
             group["lr"] = network.learning_rate * _rate(network, step, steps)
         shared.train()
-        inputs, targets = feed.draw(max(2, network.batch // team.num_processes))
-        loss = batch_loss(shared, model, network, inputs, targets, feed.unlabelled)
+        batch = feed.draw(max(2, network.batch // team.num_processes))
+        loss = batch_loss(shared, model, network, batch, feed.unlabelled, teacher)
         optimizer.zero_grad()
         team.backward(loss)
         if network.clip_gradient:
             team.clip_grad_norm_(model.parameters(), network.clip_gradient)
         optimizer.step()
+        prune(model, sparsity(network.prune, step / steps))
         state["losses"].append(team.reduce(loss.detach(), "mean").item())
         if not math.isfinite(state["losses"][-1]):
             raise DataError(f"{network.architecture} diverged at step {step}; lower its learning_rate")
@@ -79,7 +90,9 @@ def fit(model: nn.Module, feed: Feed, network: Network, steps: int, seed: int, s
             # Averaged, so that all processes make the same choices.
             logits = team.reduce(_predict(model, feed.val[0], team.device).to(team.device), "mean").cpu()
             point = _point(state, logits, feed.val[1])
-            state["stale"] = 0 if _is_best(point, state["curve"], network) else state["stale"] + 1
+            # Weights that are still being pruned are no rivals.
+            rivals = [old for old in state["curve"] if sparsity(network.prune, old["step"] / steps) == network.prune]
+            state["stale"] = 0 if _is_best(point, rivals, network) else state["stale"] + 1
             if not state["stale"]:
                 state.update(best=copy.deepcopy(model.state_dict()), logits=logits)
             state.update(curve=[*state["curve"], point], losses=[])
@@ -139,7 +152,7 @@ def _solve(model: TwoStage, feed: Feed, network: Network, steps: int) -> Trained
     model.to(device)
     batches = (feed.draw(network.batch) for _ in tqdm(range(steps), network.architecture, disable=None))
     features, targets = map(
-        torch.cat, zip(*((_predict(model.features, x, device), y) for x, y in batches), strict=True)
+        torch.cat, zip(*((_predict(model.features, x, device), y) for x, y, _ in batches), strict=True)
     )
     model.solve(features, targets)
     logits = _predict(model.to(device), feed.val[0], device)

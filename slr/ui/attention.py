@@ -13,11 +13,11 @@ from slr import SlrError
 from slr.explain.drawing import draw
 from slr.explain.results import METHODS, Explanation, Question
 from slr.media.clips import Clip
-from slr.media.files import open_media
 from slr.ui import timeline
 from slr.ui.catalogue import Catalogue
 from slr.ui.examples import rendered
-from slr.ui.parts import PRIVATE
+from slr.ui.limits import open_upload
+from slr.ui.parts import EXPLAINING, PRIVATE, for_visitor, unopened
 
 _WAITING = '<p class="slr-card slr-empty">Give it a photo or a short clip, to see what the model goes by.</p>'
 _EXAMPLES = {"Rendered V": "V", "Rendered clip": "CAB"}
@@ -34,7 +34,7 @@ def build(catalogue: Catalogue, model: gr.Radio, tab: gr.Tab, is_open: gr.State)
             with gr.Tab("File"):
                 upload = gr.File(label="A photo, or a clip of up to 20 seconds", height=150, elem_id="explained")
             with gr.Tab("Camera"):
-                snapshot = gr.Image(sources=["webcam"], type="filepath", format="png", show_label=False)
+                snapshot = unopened(gr.Image(sources=["webcam"], show_label=False))
             with gr.Row():
                 examples = {text: gr.Button(name, size="md", min_width=100) for name, text in _EXAMPLES.items()}
             with gr.Group():
@@ -61,11 +61,11 @@ def build(catalogue: Catalogue, model: gr.Radio, tab: gr.Tab, is_open: gr.State)
     def show(path: str | None, title: str, other: str, *values: Any) -> list[Any]:
         """The picture, then the controls with only the choices that fit."""
         try:
-            clip = isinstance(open_media(Path(path)), Clip) if path else catalogue.recognizer(title).shapes is None
+            clip = isinstance(open_upload(Path(path)), Clip) if path else catalogue.recognizer(title).shapes is None
             explainer = catalogue.explainer(title)
             question, controls = _fitted(Question(*values), explainer.methods(clip), explainer.classifier(clip).labels)
         except SlrError as error:
-            return [_problem(error, path), *[gr.skip()] * len(asked)]
+            return [timeline.problem(for_visitor(error, path)), *[gr.skip()] * len(asked)]
         if not path:
             return [_WAITING, *controls]
         cards = "".join(_card(catalogue, each, path, clip, question) for each in (title, other) if each)
@@ -78,7 +78,7 @@ def build(catalogue: Catalogue, model: gr.Radio, tab: gr.Tab, is_open: gr.State)
         "outputs": [answer, *asked],
         "show_progress_on": answer,
         "trigger_mode": "always_last",
-        "concurrency_id": "explain",
+        **EXPLAINING,
     }
     inputs = [source, model, second, *asked]
     gr.on([second.input, *(control.input for control in asked)], show, inputs, **settings)
@@ -124,11 +124,7 @@ def _card(catalogue: Catalogue, title: str, path: str, clip: bool, question: Que
             title, explainer.explain(Path(path), replace(fitted, label=question.label, versus=question.versus))
         )
     except SlrError as error:
-        return _problem(error, path)
-
-
-def _problem(error: SlrError, path: str | None) -> str:
-    return timeline.problem(str(error).replace(path, Path(path).name) if path else str(error))
+        return timeline.problem(for_visitor(error, path))
 
 
 def _pictures(title: str, explanation: Explanation) -> str:

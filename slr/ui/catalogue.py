@@ -4,10 +4,12 @@ import threading
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
+from weakref import WeakValueDictionary
 
 import slr
 from slr.checkpoints import AUTO, Config, open_checkpoints, shipped_names, weights_hash
 from slr.leaderboard.records import RECORDS, Model
+from slr.runtime import CORES
 
 if TYPE_CHECKING:
     from slr.explain.explainer import Explainer
@@ -34,26 +36,39 @@ class Catalogue:
         }
         self.for_comparison = [title for title, folder in _ONLY_COMPARED.items() if folder.is_dir()]
         self._names = {title: str(_ONLY_COMPARED[title]) for title in self.for_comparison} | self._names
-        self._load, self._explain = lru_cache(_LOADED)(slr.load), lru_cache(_EXPLAINED)(self._new_explainer)
+        self._load, self._explain = lru_cache(_LOADED)(self._new_recognizer), lru_cache(_EXPLAINED)(self._new_explainer)
         self._loading = {title: threading.Lock() for title in self._names}  # so a slow load holds up no other model
+        self._in_use = WeakValueDictionary[str, slr.Recognizer]()  # so that no model is ever loaded twice
         self._hash = cache(weights_hash)
 
     def recognizer(self, title: str) -> slr.Recognizer:
-        if title not in self._names:
-            raise slr.SlrError("That model is not offered here.")
-        with self._loading[title]:
+        with self._loading[title := self._offered(title)]:
             return self._load(self._names[title])
 
     def explainer(self, title: str) -> "Explainer":
-        return self._explain(title)
+        return self._explain(self._offered(title))
+
+    def _offered(self, asked: object) -> str:
+        """A shipped model also goes by its name."""
+        title = next((title for title, name in _SHIPPED.items() if name == asked), asked)
+        if not (isinstance(title, str) and title in self._names):
+            raise slr.SlrError("That model is not offered here.")
+        return title
+
+    def _new_recognizer(self, name: str) -> slr.Recognizer:
+        found = self._in_use[name] = self._in_use.get(name) or slr.load(name)
+        return found
 
     def _new_explainer(self, title: str) -> "Explainer":
         try:
+            import torch
+
             from slr.explain.explainer import Explainer
         except ModuleNotFoundError as error:
             raise slr.SlrError(
                 "This server lacks the explain extra. Its host can run: pip install '.[explain]'"
             ) from error
+        torch.set_num_threads(max(1, CORES // 2))  # the rest are for live visitors
         return Explainer(self.recognizer(title))
 
     def title_of(self, model: Model) -> str | None:

@@ -1,8 +1,6 @@
 """The clips tab: a photo or clip in; text, a timeline, captions and downloads out."""
 
 import json
-import tempfile
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,14 +11,14 @@ from PIL import Image
 
 from slr import Recognizer, SlrError, Update, captions
 from slr.media.clips import Clip
-from slr.media.files import open_media
 from slr.media.writing import write_clip
 from slr.ui import timeline
 from slr.ui.catalogue import Catalogue
 from slr.ui.examples import rendered
-from slr.ui.parts import PRIVATE, html
+from slr.ui.limits import CLIP_MINUTES, open_upload
+from slr.ui.parts import PRIVATE, READING, for_visitor, html, unopened
+from slr.ui.storage import Storage
 
-MAX_MEGABYTES, MAX_MINUTES = 1000, 15
 _EXAMPLES = {
     "HELLO": ("Letters", "HELLO"),
     "JAZZY CAB": ("Letters", "JAZZY CAB"),
@@ -30,20 +28,20 @@ _EXAMPLES = {
 _WAITING = '<p class="slr-card slr-empty">The text, a timeline and a captioned copy will appear here.</p>'
 
 
-def build(catalogue: Catalogue, model: gr.Radio) -> None:
-    unmirrored = gr.WebcamOptions(mirror=False)  # mirroring a recording would need FFmpeg's program on the server
+def build(catalogue: Catalogue, model: gr.Radio, storage: Storage) -> None:
+    unmirrored = gr.WebcamOptions(mirror=False)
     with gr.Row(equal_height=False):
         with gr.Column(scale=2, min_width=300):
             with gr.Tab("Upload"):
                 upload = gr.File(
-                    label=f"A photo, or a clip of up to {MAX_MINUTES} minutes", height=220, elem_id="upload"
+                    label=f"A photo, or a clip of up to {CLIP_MINUTES} minutes", height=220, elem_id="upload"
                 )
             with gr.Tab("Record"):
-                recording = gr.Video(
-                    sources=["webcam"], webcam_options=unmirrored, include_audio=True, show_label=False
+                recording = unopened(
+                    gr.Video(sources=["webcam"], webcam_options=unmirrored, include_audio=False, show_label=False)
                 )
             with gr.Tab("Snapshot"):
-                snapshot = gr.Image(sources=["webcam"], type="filepath", format="png", show_label=False)
+                snapshot = unopened(gr.Image(sources=["webcam"], show_label=False))
             html('<h2 class="slr-label">Rendered examples</h2>')
             with gr.Row():
                 examples = {name: gr.Button(name, size="md", min_width=100) for name in _EXAMPLES}
@@ -64,23 +62,20 @@ def build(catalogue: Catalogue, model: gr.Radio) -> None:
     outputs = [summary, video, photo, srt, record]
     last = gr.State()
 
-    def read(path: str | None, title: str, progress: gr.Progress = gr.Progress()) -> Iterator[list[Any]]:  # noqa: B008
+    def read(path: str | None, title: str, progress: gr.Progress = gr.Progress()) -> list[Any]:  # noqa: B008
         if path is None:
-            yield [gr.skip()] * (len(outputs) + 1)
-            return
-        # Gradio copies what is yielded into its own cache, which it empties on a timer.
-        with tempfile.TemporaryDirectory() as folder:
-            try:
-                text, *files = _read(catalogue.recognizer(title), Path(path), Path(folder), progress)
-            except SlrError as error:
-                text, files = timeline.problem(str(error).replace(path, Path(path).name)), [None] * 4
-            yield [text, *(gr.update(value=file and str(file), visible=file is not None) for file in files), path]
+            return [gr.skip()] * (len(outputs) + 1)
+        try:
+            text, *files = _read(catalogue.recognizer(title), Path(path), storage.new_folder(), progress)
+        except SlrError as error:
+            text, files = timeline.problem(for_visitor(error, path)), [None] * 4
+        return [text, *(gr.update(value=file and str(file), visible=file is not None) for file in files), path]
 
     def choose_example(name: str) -> tuple[str, str]:
         title, text = _EXAMPLES[name]
         return str(rendered(title.lower(), text)), title
 
-    settings: dict[str, Any] = {"outputs": [*outputs, last], "show_progress_on": summary, **PRIVATE}
+    settings: dict[str, Any] = {"outputs": [*outputs, last], "show_progress_on": summary, **PRIVATE, **READING}
     upload.upload(read, [upload, model], **settings)
     recording.change(read, [recording, model], **settings)
     snapshot.change(read, [snapshot, model], **settings)
@@ -92,28 +87,21 @@ def build(catalogue: Catalogue, model: gr.Radio) -> None:
 
 def _read(recognizer: Recognizer, path: Path, folder: Path, progress: gr.Progress) -> tuple[Any, ...]:
     """The summary, then the files for the video, the photo, SRT and JSON."""
-    media, updates = open_media(path), []
-
-    def check_length(seconds: float) -> None:
-        if seconds > MAX_MINUTES * 60:
-            raise SlrError(f"{path}: clips here may last {MAX_MINUTES} minutes; `slr predict` has no limit")
+    media, updates = open_upload(path), []
 
     def note(update: Update, share: float) -> None:
-        check_length(update.time)  # a browser's recording does not state its length
         updates.append(replace(update, text="", guesses={}))
         progress(0.8 * share, "Reading")
 
-    if isinstance(media, Clip):
-        check_length(media.duration or 0)
     prediction = replace(recognizer.predict(path, note), source=path.name)
-    record, srt = folder / f"{path.stem}.json", folder / f"{path.stem}.srt"
+    record, srt = folder / f"{path.stem[:50]}.json", folder / f"{path.stem[:50]}.srt"
     record.write_text(json.dumps(prediction.to_dict(), indent=2), encoding="utf-8")
     if not isinstance(media, Clip):
-        picture = folder / f"{path.stem}-tracked.jpg"
+        picture = folder / f"{path.stem[:50]}-tracked.jpg"
         Image.fromarray(captions.annotate(media, prediction.hands)).save(picture, quality=90)
         return timeline.summary(prediction), None, picture, None, record
     progress(0.8, "Captioning")
-    video = folder / f"{path.stem}-captioned.mp4"
+    video = folder / f"{path.stem[:50]}-captioned.mp4"
     write_clip(captions.captioned(media, prediction, updates), video)
     srt.write_text(captions.to_srt(prediction), encoding="utf-8")
     return timeline.summary(prediction, updates[-1].time), video, None, srt if prediction.signs else None, record

@@ -1,12 +1,32 @@
-"""Settings that every tab gives to Gradio."""
+"""What every tab gives to Gradio."""
 
-from typing import Any
+from pathlib import Path
+from typing import Any, TypeVar
 
 import gradio as gr
 
+from slr import SlrError
+from slr.runtime import CORES
+
 PRIVATE: dict[str, Any] = {"api_visibility": "private"}
+# Long jobs take turns, so that they leave cores for live visitors.
+READING: dict[str, Any] = {"concurrency_id": "read", "concurrency_limit": max(2, CORES // 2)}
+EXPLAINING: dict[str, Any] = {"concurrency_id": "explain", "concurrency_limit": 1}
+
+Capture = TypeVar("Capture", gr.Image, gr.Video)
 
 
 def html(value: str = "", **settings: Any) -> gr.HTML:
     """Styled only by app.css."""
     return gr.HTML(value, js_on_load=None, apply_default_css=False, **settings)
+
+
+def unopened(capture: Capture) -> Capture:
+    """Hands over the file's path. Gradio would open it first, in any format and without our limits."""
+    capture.preprocess = lambda given: given and given.path  # type: ignore[method-assign,assignment,return-value]
+    return capture
+
+
+def for_visitor(error: SlrError, path: str | None) -> str:
+    """The message, without the server's folders."""
+    return str(error).replace(path, Path(path).name) if path else str(error)

@@ -10,13 +10,13 @@ import plotly.graph_objects as go
 
 from slr.leaderboard.boards import Row, drops, pareto_front
 from slr.leaderboard.columns import COLUMNS
-from slr.leaderboard.records import Result, Search
+from slr.leaderboard.records import FAMILIES, Result, Search
 
 escape = partial(escape_html, quote=False)
 
 _TEAL, _AMBER, _GRID = "#0d9488", "#d97706", "rgba(128,140,160,0.25)"
 _COLOURS = [_TEAL, _AMBER, "#6366f1", "#db2777", "#64748b", "#65a30d", "#0ea5e9", "#a16207"]
-_FAMILIES = dict(zip(("shipped", "paper", "baseline", "ablation", "other"), _COLOURS, strict=False))
+_FAMILIES = dict(zip(FAMILIES, _COLOURS, strict=False))
 _RADAR = ("accuracy", "f1", "top_5", "robustness", "calibration_error", "model_ms_p50", "parameters")
 _SHARES = {"tickformat": ".0%"}
 

@@ -11,17 +11,19 @@ from starlette.routing import Route
 
 from slr.leaderboard import columns
 from slr.leaderboard.boards import Leaderboard, Row
+from slr.leaderboard.records import FAMILIES
 from slr.ui.catalogue import Catalogue
 from slr.ui.leaderboard import tables
 from slr.ui.parts import PRIVATE, html
 
-_FAMILIES = ["shipped", "paper", "baseline", "ablation", "other"]
 _ORDERS = [("Rank", "rank"), *((column.title, column.key) for column in columns.COLUMNS if column.best)]
 _QUICK: dict[str, Any] = PRIVATE | {"show_progress": "hidden", "trigger_mode": "always_last", "queue": False}
 
 
 def csv_route(found: Leaderboard) -> Route:
-    def download(request: Request) -> Response:
+    async def download(request: Request) -> Response:
+        if not await request.app.is_authenticated(request):
+            return Response("Log in first.", 401)
         asked = request.query_params
         rows = columns.select(
             found.boards.get(asked.get("task", ""), []),
@@ -58,7 +60,7 @@ def build(found: Leaderboard, catalogue: Catalogue, tab: gr.Tab, model: gr.Radio
         )
         order = gr.Dropdown(_ORDERS, value="rank", label="Sort by", filterable=False, scale=1)
     with gr.Row(elem_classes="slr-options"):
-        kinds = gr.CheckboxGroup(_FAMILIES, label="Only these kinds", container=False, scale=3, min_width=280)
+        kinds = gr.CheckboxGroup(list(FAMILIES), label="Only these kinds", container=False, scale=3, min_width=280)
         all_columns = gr.Checkbox(label="All columns", container=False, min_width=130)
         claims = gr.Checkbox(label="The papers' claims", container=False, min_width=160)
     controls: list[Any] = [task, search, kinds, order, all_columns, claims]

@@ -21,7 +21,9 @@ function write(node, text) {
 function showText() {
   const text = [earlier, current].filter(Boolean).join(" ");
   if (transcript.textContent === text) return;
-  transcript.textContent = text;
+  // Screen readers say what is added to a log, so the text that stays is left alone.
+  while (!text.startsWith(transcript.textContent)) transcript.lastChild.remove();
+  transcript.append(text.slice(transcript.textContent.length));
   transcript.scrollTop = transcript.scrollHeight;
 }
 
@@ -40,17 +42,20 @@ async function start() {
   }
   video.srcObject.getVideoTracks()[0].onended = () => stop("The camera was disconnected.");
   root.dataset.state = "on";
+  find(".slr-stop").focus({ preventScroll: true }); // the button that had the focus is hidden now
   connect();
   frameRequest = video.requestVideoFrameCallback(capture);
 }
 
 function stop(message) {
+  const focused = root.contains(document.activeElement) || root.dataset.state === "starting";
   disconnect();
   video.cancelVideoFrameCallback(frameRequest);
   video.srcObject?.getTracks().forEach((track) => track.stop());
   video.srcObject = null;
   root.dataset.state = "off";
   write(find(".slr-cover-text"), message);
+  if (focused) find(".slr-primary").focus({ preventScroll: true });
   showGuesses({ guesses: [], holding: "", progress: 0 });
 }
 

@@ -11,11 +11,15 @@ SMALLEST_PACKED = 1024  # small tensors hold scales and statistics, which need t
 SCALE = ".scale"
 
 
+def is_large(tensor: Tensor) -> bool:
+    return tensor.is_floating_point() and tensor.dim() > 1 and tensor.numel() >= SMALLEST_PACKED
+
+
 def pack(state: dict[str, Tensor], storage: Storage) -> dict[str, Tensor]:
     """Large tensors in the smaller type. int8 has a scale for each output channel."""
     packed = {}
     for name, tensor in state.items():
-        large = tensor.is_floating_point() and tensor.dim() > 1 and tensor.numel() >= SMALLEST_PACKED
+        large = is_large(tensor)
         if large and storage == "int8":
             scale = packed[name + SCALE] = tensor.abs().amax(tuple(range(1, tensor.dim())), True).clamp(min=1e-12) / 127
             tensor = (tensor / scale).round().to(torch.int8)

@@ -1,0 +1,33 @@
+"""The app in a process of its own."""
+
+import contextlib
+import re
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from slr.errors import SlrError
+
+
+@contextlib.contextmanager
+def running(command: Sequence[str], **settings: Any) -> Iterator[tuple[str, int]]:
+    """A Gradio server's address, and its process id. `settings` are Popen's."""
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **settings) as server:
+        try:
+            found = next(filter(None, (re.search(r"http://\S+", line) for line in server.stdout or ())), None)
+            if found is None:
+                raise SlrError("the app did not start")
+            yield found[0], server.pid
+        finally:
+            server.terminate()
+
+
+SERVE = [sys.executable, "-u", "-m", "slr", "serve"]
+
+
+@contextlib.contextmanager
+def served(*arguments: str) -> Iterator[str]:
+    """Runs `slr serve` on a free port, and gives its address."""
+    with running([*SERVE, *arguments]) as (address, _):
+        yield address

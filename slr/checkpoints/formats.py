@@ -1,0 +1,165 @@
+"""What a checkpoint and a bundle hold."""
+
+import hashlib
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+FORMAT_VERSION = 1
+CONFIG_FILE, TRAINING_FILE = "config.json", "training.json"
+BUNDLE_FILE, TRACKER_FOLDER = "bundle.json", "tracker"
+FOREIGN_WEIGHTS = "model.safetensors"
+FOREIGN_FILES = [FOREIGN_WEIGHTS, "preprocessor_config.json"]
+
+Input = Literal[
+    "points",  # one hand's joints
+    "trail",  # the same, over its last moments
+    "crop",  # a picture of one hand
+    "frame",  # the whole picture
+    "motion",  # both hands' joints, through a sign
+    "clip",  # pictures of both hands, through a sign
+]
+MOVING_INPUTS = ("motion", "clip")
+Format = Literal["onnx", "openvino", "litert"]
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Design(Strict):
+    """A network, and what it sees. It scores every label, then "no sign"."""
+
+    architecture: str
+    settings: dict[str, Any] = {}
+    input: Input
+    size: int = Field(default=0, ge=0, le=1024)  # a picture's side in pixels, or a motion's number of steps
+    frames: int = Field(default=0, ge=0, le=128)  # of a trail or a clip
+    overlay: bool = False  # the tracked joints are drawn on a crop or frame
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        if self.input == "motion":
+            return self.size, 2, 21, 5
+        one = (21, 3) if self.input in ("points", "trail") else (self.size, self.size, 3)
+        return (self.frames, *one) if self.frames else one
+
+    @property
+    def uses_hands(self) -> bool:
+        return self.input != "frame" or self.overlay
+
+
+class Member(Design):
+    """One trained network of a checkpoint."""
+
+    file: str = Field(pattern=r"^[\w-]+\.(onnx|xml|tflite)$")
+    weight: float  # multiplies its logits; fitted on val, which calibrates the sum
+    sha256: str = ""  # of `weights_file`, where the graph reads its weights from there
+    int8: bool = False  # it runs in int8 where that is faster
+
+    @property
+    def weights_file(self) -> str:
+        return Path(self.file).with_suffix(".bin" if self.file.endswith(".xml") else ".safetensors").name
+
+    @property
+    def ranges_file(self) -> str:
+        return Path(self.file).with_suffix(".npz").name
+
+    @property
+    def files(self) -> list[str]:
+        return [self.file, *[self.weights_file] * bool(self.sha256), *[self.ranges_file] * self.int8]
+
+
+class Source(Strict):
+    name: str
+    samples: int
+    terms: str = ""
+
+
+class Config(Strict):
+    format_version: int = FORMAT_VERSION
+    name: str
+    description: str = ""
+    kind: Literal["held", "moving"]
+    labels: list[str] = Field(min_length=2)
+    members: list[Member] = Field(min_length=1)
+    strokes: bool = False  # also read ASL's J and Z, from their motion
+    poses: dict[str, list[tuple[float, float, float]]] = {}  # an averaged hand for each held label, for charts
+    trained_on: list[Source] = []
+
+    @property
+    def vocabulary(self) -> list[str]:
+        return sorted({*self.labels, *("JZ" if self.strokes else "")})
+
+
+class Routed(Strict):
+    """Two checkpoints in folders of their own, behind the router."""
+
+    format_version: int = FORMAT_VERSION
+    name: str
+    description: str = ""
+    parts: tuple[Literal["held"], Literal["moving"]]
+
+
+class Bundle(Strict):
+    """Marks a checkpoint that `slr export` wrote, and says how it compared with its source."""
+
+    format_version: int = FORMAT_VERSION
+    format: Format
+    int8: bool
+    source: str
+    source_sha256: str
+    check: dict[str, float] = {}
+
+    @property
+    def name(self) -> str:
+        return f"{self.source}-{self.format}{'-int8' * self.int8}"
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    folder: Path
+    config: Config
+    name: str  # of the model, which this may be one part of
+    foreign: dict[str, Any] | None = None  # the config.json of a transformers or timm model
+    about: str = ""  # the whole model's description, for a part
+    bundle: Bundle | None = None
+    tracker: Path | None = None  # a bundle's own copy of the tracker's networks
+
+    @property
+    def files(self) -> list[Path]:
+        """Those that recognition reads."""
+        if self.foreign:
+            return [file for name in (CONFIG_FILE, *FOREIGN_FILES) if (file := self.folder / name).exists()]
+        names = [name for member in self.config.members for name in member.files]
+        return [self.folder / name for name in (CONFIG_FILE, *names)]
+
+    @contextmanager
+    def network_file(self, member: Member) -> Iterator[Path]:
+        """The Hub's cache holds links, and no runtime follows one to weights outside a graph's folder."""
+        path, weights = self.folder / member.file, self.folder / member.weights_file
+        if not (member.sha256 and weights.is_symlink()):
+            yield path
+            return
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            shutil.copy(weights, folder)
+            yield Path(shutil.copy(path, folder))
+
+
+def file_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def explain(error: ValidationError) -> str:
+    """Each fault, with the key that it is under."""
+    plain = {"extra_forbidden": "unknown key", "missing": "missing"}
+    return "; ".join(
+        f"{'.'.join(map(str, fault['loc']))}: {plain.get(fault['type'], fault['msg'])}" for fault in error.errors()
+    )

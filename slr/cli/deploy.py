@@ -1,0 +1,21 @@
+"""Create or update a Hugging Face Space that runs the app."""
+
+import argparse
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("repository", metavar="OWNER/NAME")
+    parser.add_argument("--public", action="store_true", help="a new Space is private without this")
+    parser.add_argument("--dry-run", action="store_true", help="list the files, and contact nobody")
+
+
+def run(options: argparse.Namespace) -> None:
+    from slr.hub.space import deploy, space_files
+
+    if not options.dry_run:
+        print(deploy(options.repository, public=options.public))
+        return
+    sizes = {name: path.stat().st_size for name, path in space_files().items()}
+    for name, size in sizes.items():
+        print(f"{size:>11,}  {name}")
+    print(f"{len(sizes)} files, {sum(sizes.values()) / 1e6:.1f} MB, would go to the Space {options.repository}.")

@@ -1,0 +1,1 @@
+"""Models to self-contained bundles for edge devices."""

@@ -1,0 +1,54 @@
+"""Deploys the app as a Hugging Face Space."""
+
+from pathlib import Path
+
+from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi
+
+from slr.checkpoints import SHIPPED, open_checkpoints, shipped_names
+from slr.hub.publish import hub_errors
+from slr.leaderboard.records import RECORDS
+
+_PACKAGE = Path(__file__).parent.parent
+# A wheel carries these inside the package; a checkout has them beside it.
+_TOP = _PACKAGE / "space" if (_PACKAGE / "space").is_dir() else _PACKAGE.parent
+_TOP_FILES = ["README.md", "LICENSE", "app.py", "requirements.txt", "packages.txt", "docs/live.png"]
+_NOT_SERVED = {"benchmark", "export", "search", "training", "space", "weights", "records"}
+_OURS = ("slr/", "weights/", "leaderboard/")
+
+
+def space_files() -> dict[str, Path]:
+    """What the app needs, by its path in the Space. Files are chosen by kind, so a stray one never goes up."""
+    code = [
+        path
+        for pattern in ("**/*.py", "ui/static/*.*", "tracking/ranges/*.npz")
+        for path in _PACKAGE.glob(pattern)
+        if path.relative_to(_PACKAGE).parts[0] not in _NOT_SERVED
+    ]
+    weights = [file for name in shipped_names() for file in _checkpoint(SHIPPED / name)]
+    records = [file for kind in ("results", "costs", "searches") for file in RECORDS.glob(f"{kind}/*.json")]
+    records += [RECORDS / "claims.toml", *_checkpoint(RECORDS / "checkpoints" / "dual-path-cnn")]
+    files = {name: _TOP / name for name in _TOP_FILES}
+    for prefix, root, paths in zip(_OURS, (_PACKAGE, SHIPPED, RECORDS), (code, weights, records), strict=True):
+        files |= {prefix + path.relative_to(root).as_posix(): path for path in sorted(paths)}
+    return files
+
+
+def _checkpoint(folder: Path) -> set[Path]:
+    """With its card, which credits the training data, and the weights that the Attention tab reads."""
+    files = {folder / "config.json", folder / "README.md"}
+    for part in open_checkpoints(folder):
+        files |= {*part.files, part.folder / "README.md"}
+        files |= {part.folder / member.weights_file for member in part.config.members}
+    return files
+
+
+def deploy(repository: str, *, public: bool = False) -> str:
+    """In one commit, which also removes what an earlier version of slr left. Returns the Space's address."""
+    files, hub = space_files(), HfApi()
+    with hub_errors(repository):
+        space = hub.create_repo(repository, repo_type="space", space_sdk="gradio", private=not public, exist_ok=True)
+        there = hub.list_repo_files(space.repo_id, repo_type="space")
+        stale = [CommitOperationDelete(name) for name in there if name.startswith(_OURS) and name not in files]
+        additions = [CommitOperationAdd(name, path) for name, path in files.items()]
+        hub.create_commit(space.repo_id, [*stale, *additions], commit_message="Deploy slr", repo_type="space")
+    return str(space)

@@ -1,0 +1,46 @@
+"""OpenVINO, set up to give the same answers on every processor."""
+
+import os
+import platform
+import sys
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+
+def _import_openvino() -> ModuleType:
+    # OpenVINO's converter reports usage as it is imported. We never need it, and OpenVINO loads without it.
+    converter = "openvino.tools.ovc"
+    hide = converter not in sys.modules
+    if hide:
+        sys.modules[converter] = None  # type: ignore[assignment]
+    try:
+        import openvino
+    finally:
+        if hide:
+            del sys.modules[converter]
+    return openvino
+
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+HAS_FAST_INT8 = platform.machine().lower() in ("x86_64", "amd64")  # on ARM, OpenVINO only simulates most of it
+
+ov = _import_openvino()
+core, ops = ov.Core(), ov.opset13
+# OpenVINO sets up its link to NumPy at the first array, and deadlocks if two threads bring that at once.
+ov.Tensor(np.zeros(1))
+Graph = Any  # an ov.Model
+
+# One thread a call costs the least CPU, and lets visitors run side by side. bf16 stays off where a processor has it.
+_SETTINGS = {"INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False, "INFERENCE_PRECISION_HINT": "f32"}
+
+
+def compile_graph(graph: Graph) -> Any:
+    # OpenVINO 2026.5's fused attention gives wrong numbers for some shapes, such as four tokens.
+    attends = any(step.get_type_name() == "Softmax" for step in graph.get_ops())
+    return core.compile_model(graph, "CPU", _SETTINGS | ({"SNIPPETS_MODE": "DISABLE"} if attends else {}))
+
+
+def processor() -> str:
+    return str(core.get_property("CPU", "FULL_DEVICE_NAME")).strip()

@@ -1,0 +1,67 @@
+"""Compiled networks that any thread may call. They run one sample, so neither inputs nor outputs have a batch axis."""
+
+import threading
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+
+import numpy as np
+
+from slr.runtime.engine import Graph, compile_graph, core, ov
+from slr.runtime.int8 import read_ranges
+from slr.runtime.quantise import quantise
+
+UNREADABLE = (RuntimeError, OSError, ValueError, EOFError, BadZipFile)  # what a missing or damaged file raises
+
+
+class Network:
+    """On OpenVINO."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._compiled = compile_graph(graph)
+        self.outputs: int = self._compiled.outputs[0].partial_shape.get_max_shape()[-1]
+        self._per_thread = threading.local()
+
+    def __call__(self, sample: np.ndarray) -> list[np.ndarray]:
+        if not hasattr(self._per_thread, "request"):
+            self._per_thread.request = self._compiled.create_infer_request()
+        return [output[0] for output in self._per_thread.request.infer([np.ascontiguousarray(sample)[None]]).values()]
+
+
+class LiteRtNetwork(Network):
+    def __init__(self, path: Path) -> None:
+        self._model, self._per_thread = path.read_bytes(), threading.local()
+        self.outputs = int(self._interpreter().get_output_details()[0]["shape"][-1])
+
+    def _interpreter(self) -> Any:
+        from ai_edge_litert.interpreter import Interpreter
+
+        if not hasattr(self._per_thread, "interpreter"):
+            self._per_thread.interpreter = Interpreter(model_content=self._model, num_threads=1)
+            self._per_thread.interpreter.allocate_tensors()
+        return self._per_thread.interpreter
+
+    def __call__(self, sample: np.ndarray) -> list[np.ndarray]:
+        interpreter = self._interpreter()
+        interpreter.set_tensor(interpreter.get_input_details()[0]["index"], np.ascontiguousarray(sample)[None])
+        interpreter.invoke()
+        return [interpreter.get_tensor(output["index"])[0] for output in interpreter.get_output_details()]
+
+
+def read_graph(path: Path, ranges: Path | None = None, pixel_range: tuple[float, float] | None = None) -> Graph:
+    """With `ranges`, it is int8. With `pixel_range`, it takes bytes and maps 0-255 to that range itself."""
+    graph = core.read_model(path)
+    if ranges:
+        quantise(graph, read_ranges(ranges))
+    if not pixel_range:
+        return graph
+    low, high = pixel_range
+    steps = ov.preprocess.PrePostProcessor(graph)
+    steps.input().tensor().set_element_type(ov.Type.u8)
+    steps.input().preprocess().convert_element_type(ov.Type.f32).scale(255 / (high - low)).mean(-low)
+    return steps.build()
+
+
+def open_network(path: Path, ranges: Path | None = None) -> Network:
+    """A model's network, on the runtime that its file was made for."""
+    return LiteRtNetwork(path) if path.suffix == ".tflite" else Network(read_graph(path, ranges))

@@ -1,0 +1,42 @@
+"""Distillation (Hinton, Vinyals and Dean, 2015). The teacher reads each example once, and may be any model."""
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+from tqdm import tqdm
+
+import slr
+from slr.errors import DataError
+from slr.recognition.motion import trim
+from slr.training.examples import Example, Examples
+from slr.training.feeds import NO_PIXELS, Batch, readings
+from slr.training.recipe import Distillation
+
+
+class Teacher:
+    def __init__(self, settings: Distillation, examples: Examples, kind: str) -> None:
+        self._settings, recognizer = settings, slr.load(settings.teacher)
+        if (classifier := recognizer.shapes if kind == "held" else recognizer.words) is None:
+            raise DataError(f"the teacher {settings.teacher} does not read {kind} signs")
+        if unknown := sorted(set(examples.labels) - set(classifier.labels)):
+            raise DataError(f"the teacher {settings.teacher} does not know the label {unknown[0]!r}")
+        self._classifier, self._truths = classifier, torch.tensor(examples.targets(examples.train))
+        self._looks = any(member.input in ("crop", "frame") for member in classifier.config.members)
+        shared = [*map(classifier.labels.index, examples.labels), -1]
+        chances = [self._read(example)[shared] for example in tqdm(examples.train, "Teacher", disable=None)]
+        self._answers = ((torch.tensor(np.stack(chances)) + 1e-12).log() / settings.temperature).softmax(1).float()
+
+    def _read(self, example: Example) -> np.ndarray:
+        if self._classifier.config.kind == "held":
+            pixels = example.pixels() if self._looks else NO_PIXELS
+            return self._classifier.read_shape(pixels, readings(example)[:1])
+        size = self._classifier.glimpse_size
+        return self._classifier.read_motion(trim(example.glimpses(size) if size else example.scenes))
+
+    def blend(self, loss: Tensor, logits: Tensor, batch: Batch) -> Tensor:
+        """Adds the distance from the teacher's answers. It has none for a posed or relabelled hand."""
+        taught = (batch.examples >= 0) & (self._truths[batch.examples] == batch.targets)
+        temperature, answers = self._settings.temperature, self._answers[batch.examples].to(logits.device)
+        gaps = functional.kl_div((logits / temperature).log_softmax(1), answers, reduction="none").sum(1)
+        return loss + self._settings.weight * temperature**2 * (gaps * taught.to(logits.device)).mean()

@@ -1,0 +1,80 @@
+"""Narrows Gradio to what this app needs. Left alone, it fetches URLs for visitors and runs FFmpeg on their files."""
+
+import contextlib
+import re
+from typing import Any
+
+import gradio as gr
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from slr.ui import limits
+from slr.ui.storage import Storage
+
+_API, _UPLOAD, _FILE = "/gradio_api/", "/gradio_api/upload", "/gradio_api/file="
+_ONLY_THIS_SERVER = "default-src 'self' data: blob: mediastream: 'unsafe-inline' 'unsafe-eval'"
+_NEEDED = re.compile(
+    r"(queue|run|call|heartbeat)/.*|(info|upload|upload_progress|cancel|reset|startup-events|app_id|openapi.json)/?"
+)
+
+
+class Guard:
+    """ASGI middleware: only the routes we need, requests of a stated size, and a page that calls nobody else."""
+
+    def __init__(self, app: ASGIApp, storage: Storage) -> None:
+        self._app, self._storage = app, storage
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        path = scope["path"].removeprefix(scope.get("root_path", ""))
+        most = limits.UPLOAD_MEGABYTES if path == _UPLOAD else limits.REQUEST_MEGABYTES
+        too_large, received = f"That is more than the {most:,} MB that this server takes.", 0
+
+        async def counted() -> Message:  # a request need not state its size
+            nonlocal received
+            received += len((message := await receive()).get("body", b""))
+            if received > most * 1e6:
+                raise HTTPException(413, too_large)
+            return message
+
+        async def confined(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message)["content-security-policy"] = _ONLY_THIS_SERVER
+            await send(message)
+
+        if not self._is_offered(path):
+            return await PlainTextResponse("Not offered here.", 403)(scope, receive, send)
+        if int(Headers(scope=scope).get("content-length", 0)) > most * 1e6:
+            return await PlainTextResponse(too_large, 413)(scope, receive, send)
+        if path == _UPLOAD and await run_in_threadpool(self._storage.megabytes) > limits.STORED_MEGABYTES:
+            return await PlainTextResponse("This server is full. Try again later.", 507)(scope, receive, send)
+        with contextlib.suppress(ClientDisconnect):
+            await self._app(scope, counted, confined)
+
+    def _is_offered(self, path: str) -> bool:
+        if path.startswith(_FILE):
+            return self._storage.holds(path.removeprefix(_FILE))
+        return not path.startswith(_API) or bool(_NEEDED.fullmatch(path.removeprefix(_API)))
+
+
+def accept_only_uploads(app: gr.Blocks, storage: Storage) -> None:
+    """Gradio would download a URL that is given in place of a file, for any input of any event."""
+    preprocess = app.preprocess_data
+
+    async def checked(event: Any, inputs: list[Any], *more: Any, **named: Any) -> Any:
+        if not _only_uploads(inputs, storage):
+            raise gr.Error("Upload the file itself: this server reads no path or URL.", print_exception=False)
+        return await preprocess(event, inputs, *more, **named)
+
+    app.preprocess_data = checked  # type: ignore[method-assign,assignment]
+
+
+def _only_uploads(value: Any, storage: Storage) -> bool:
+    if isinstance(value, dict):
+        return ("path" not in value or storage.holds(str(value["path"]))) and _only_uploads([*value.values()], storage)
+    return not isinstance(value, list) or all(_only_uploads(each, storage) for each in value)
