@@ -77,8 +77,8 @@ measure checks/streams-isl streams include50.parquet --model isl-words
 measure checks/routing-words routing wlasl100 --model auto --every 2
 measure checks/routing-spelling routing asl-spelling --model auto
 
-measure checks/speed-tracker-spelling tracker asl-spelling --every 3
-measure checks/speed-tracker-words tracker wlasl100 --model asl-words
+measure checks/speed-tracker-spelling tracker asl-spelling --every 5
+measure checks/speed-tracker-words tracker wlasl100 --model asl-words --every 2
 measure checks/speed-edge edge asl-spelling --model runs/letters-{openvino-int8,litert} letters
 measure checks/speed-small-inputs small-inputs asl-spelling --model "${letters[@]}" digits asl-words isl-words ect-atso
 measure checks/speed-large-inputs large-inputs asl-spelling

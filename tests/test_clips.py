@@ -111,3 +111,14 @@ def test_thinning_keeps_the_lower_of_the_two_rates(source, wanted):
     pacer = Pacer(wanted)
     kept = sum(pacer.is_due(round(at / source, 3)) for at in range(int(source * 10)))
     assert kept == pytest.approx(min(source, wanted) * 10, abs=2)
+
+
+def test_skipping_frames_of_a_large_clip_leaves_the_others_as_they_are(tmp_path):
+    ramp = np.broadcast_to(np.arange(1280)[:, None] * (1, 2, 3), (64, 1280, 3))
+    frames = [Frame(((ramp + 3 * at) % 256).astype(np.uint8), at / 30) for at in range(60)]
+    write_clip(frames, tmp_path / "large.mp4", {"x264-params": "bframes=3:b-adapt=0:scenecut=0"})
+    clip = Clip(tmp_path / "large.mp4")
+    every, thinned = {frame.time: frame.pixels for frame in clip.frames()}, list(clip.frames(15))
+    assert len(every) == 60 and len(thinned) == 30 and every[0].shape == (48, 960, 3)
+    assert all(np.array_equal(frame.pixels, every[frame.time]) for frame in thinned)
+    assert np.abs(every[0][0, :50] - ramp[0, :50] * 4 / 3).mean() < 4

@@ -21,7 +21,6 @@ from typing import Any
 import httpx
 import numpy as np
 from gradio_client import Client, handle_file
-from gradio_client.utils import apply_diff
 from PIL import Image
 from websockets.asyncio.client import ClientConnection, connect
 
@@ -31,7 +30,7 @@ from slr.data.samples import Sample
 
 _RATE, _WARM_UP, _SECONDS = 15, 3, 10
 _HELD_RATE, _HELD_MS = 13.5, 150  # the slowest visitor's results a second, and everyone's 95th percentile
-_COUNTS = (1, 2, 3, 4, 6, 8, 10, 12, 14, 16, 20, 24)
+_COUNTS = (1, 2, 4, 6, 8, 10, 12, 14, 16, 20, 24)
 _TARGET, _CROWD, _IN_FLIGHT = 12, 24, 2
 
 Results = list[tuple[float, float]]  # when a frame was captured, and when its result came
@@ -41,10 +40,12 @@ Visitor = Callable[[str, Sequence[bytes], float], Awaitable[Results]]
 def measure(model: str, samples: Sequence[Sample]) -> dict[str, Any]:
     frames = jpegs(samples, 60)
     with served("--model", model) as address:
+        _trial(_live_visitor, address, frames, 1)  # each server gets a visit that is not counted
         ours = _capacity(_live_visitor, address, frames)
         more = {count: ours.get(count) or _trial(_live_visitor, address, frames, count) for count in (_TARGET, _CROWD)}
         disturbed = _disturbed(address, frames, samples)
     with running([sys.executable, "-u", "-m", "slr.benchmark.stock"], stderr=subprocess.DEVNULL) as (address, _):
+        _trial(_stock_visitor, address, frames, 1)
         stock = _capacity(_stock_visitor, address, frames)
     return {
         "slr": {"holds": _most_held(ours), "visitors": ours | more},
@@ -124,13 +125,10 @@ async def _stock_visitor(address: str, frames: Sequence[bytes], began: float) ->
     session, event, listening = uuid.uuid4().hex, None, None
 
     async def listen(client: httpx.AsyncClient) -> None:
-        stamp = None
         async with client.stream("GET", "/queue/data", params={"session_hash": session}) as lines:
             async for line in lines.aiter_lines():
                 if line and (message := json.loads(line.removeprefix("data:")))["msg"] == "process_streaming":
-                    told = message["output"]["data"][0]
-                    if (latest := told if stamp is None else apply_diff(stamp, told)) != stamp:
-                        results.append((stamp := latest, time.perf_counter()))
+                    results.append((message["output"]["data"][0], time.perf_counter()))
 
     async with httpx.AsyncClient(base_url=f"{address}/gradio_api", timeout=60, trust_env=False) as client:
         async for due, frame in _camera(frames, began):
@@ -142,7 +140,8 @@ async def _stock_visitor(address: str, frames: Sequence[bytes], began: float) ->
         await asyncio.sleep(1)
         await client.post(f"/stream/{event}/close")
         assert listening
-        listening.cancel()
+        if not listening.cancel():
+            listening.result()  # a fault of ours must not pass for a slow server
     return results
 
 

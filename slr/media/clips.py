@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -34,9 +35,13 @@ class Pacer:
     def is_due(self, time: float) -> bool:
         if self._rate is None:
             return True
-        slot = math.floor(time * self._rate + 0.25)  # the offset keeps rounded timestamps off a slot's edge
+        slot = _slot(time, self._rate)
         due, self._last_slot = slot > self._last_slot, max(slot, self._last_slot)
         return due
+
+
+def _slot(time: float, rate: float) -> int:
+    return math.floor(time * rate + 0.25)  # the offset keeps rounded timestamps off a slot's edge
 
 
 class Clip:
@@ -60,19 +65,19 @@ class Clip:
 
     def frames(self, rate: float | None = None) -> Iterator[Frame]:
         """Every frame, or at most `rate` of them a second."""
-        pacer, reformatter = Pacer(rate), VideoReformatter()
+        pacer, reformatters = Pacer(rate), (VideoReformatter(), VideoReformatter())
         with self._open() as container:
             stream = _picture_streams(container)[0]
             stream.codec_context.options = {"max_pixels": str(MAX_PIXELS)}  # a clip may change its size midway
             step = 1 / float(stream.guessed_rate or 25)
             origin, time = None, -step
             try:
-                for frame in container.decode(stream):
+                for frame in _decode(container, stream, rate):
                     stamp = time + step if frame.time is None else frame.time
                     origin = stamp if origin is None else origin
                     time = max(time, stamp - origin)
                     if pacer.is_due(time):
-                        yield Frame(_upright(frame, reformatter, float(stream.sample_aspect_ratio or 1)), time)
+                        yield Frame(_upright(frame, reformatters, float(stream.sample_aspect_ratio or 1)), time)
             except av.FFmpegError as error:
                 raise MediaError(f"{self.path}: the clip is damaged or cut short ({error.strerror})") from error
             if origin is None or _ends_early(stream, self.path, origin + time):
@@ -90,6 +95,20 @@ class Clip:
             container.close()
             raise MediaError(f"{self.path}: the file {cause}")
         return container
+
+
+def _decode(
+    container: av.container.InputContainer, stream: av.VideoStream, rate: float | None
+) -> Iterator[av.VideoFrame]:
+    """In a large clip, a frame that no other depends on is skipped once its moment has one: often half."""
+    thinning, origin, taken = max(stream.width, stream.height) > MAX_SIDE, None, deque[int](maxlen=32)
+    for packet in container.demux(stream):
+        if rate and thinning and packet.pts is not None and not packet.is_discard:
+            origin = packet.pts if origin is None else origin
+            slot = _slot(float((packet.pts - origin) * packet.time_base), rate)
+            stream.codec_context.skip_frame = "NONREF" if slot in taken else "DEFAULT"
+            taken.append(slot)
+        yield from packet.decode()
 
 
 def read_ahead(frames: Iterator[Frame]) -> Iterator[Frame]:
@@ -116,9 +135,11 @@ def _ends_early(stream: av.VideoStream, path: Path, last_time: float) -> bool:
     return False
 
 
-def _upright(frame: av.VideoFrame, reformatter: VideoReformatter, pixel_aspect: float) -> np.ndarray:
+def _upright(frame: av.VideoFrame, reformatters: tuple[VideoReformatter, ...], pixel_aspect: float) -> np.ndarray:
     width = frame.width * pixel_aspect
     shrink = min(1, MAX_SIDE / max(width, frame.height))
     size = max(1, round(width * shrink)), max(1, round(frame.height * shrink))
-    pixels = reformatter.reformat(frame, *size, format="rgb24", threads=1).to_ndarray()
+    # Shrinking before the change of colours takes a third of the time.
+    small = reformatters[0].reformat(frame, *size, threads=1) if frame.format.name.startswith("yuv") else frame
+    pixels = reformatters[1].reformat(small, *size, format="rgb24", threads=1).to_ndarray()
     return np.ascontiguousarray(np.rot90(pixels, round(frame.rotation / 90)))

@@ -99,7 +99,8 @@ class Speller:
             self._end_word()
 
         finishing_j = self._last and self._last.sign.label == "J" and self._last.pose is None
-        if self._read_strokes and not finishing_j and (stroke := strokes.find_stroke(self._trail.moments)):
+        stroke = strokes.find_stroke(self._trail.moments) if self._read_strokes and not finishing_j else None
+        if stroke and not stroke.is_spelling(self._transcript.signs):
             self._type_stroke(stroke, time)
             return
         palm_speed, finger_speed = self._trail.speeds()

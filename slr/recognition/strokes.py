@@ -27,6 +27,11 @@ class Stroke:
         leads_in = sign.label in _STARTS_AS[self.label] and sign.end > self.start - 0.3
         return leads_in or sign.start >= self.start
 
+    def is_spelling(self, typed: Sequence[Sign]) -> bool:
+        """Whether clear letters lie along it. A fingertip zigzags through some words too."""
+        along = [sign for sign in typed[-8:] if sign.start >= self.start and sign.confidence > 0.8]
+        return len({sign.label for sign in along} - _STARTS_AS[self.label]) > 1
+
 
 def find_stroke(moments: Sequence[Moment]) -> Stroke | None:
     """The letter that these moments have just completed, if any."""

@@ -32,7 +32,7 @@ def build(catalogue: Catalogue, model: gr.Radio, tab: gr.Tab, is_open: gr.State)
     with gr.Row(equal_height=False):
         with gr.Column(scale=2, min_width=300):
             with gr.Tab("File"):
-                upload = gr.File(label="A photo, or a clip of up to 20 seconds", height=150, elem_id="explained")
+                upload = gr.File(label="A photo, or a clip of up to 20 seconds", height=190, elem_id="explained")
             with gr.Tab("Camera"):
                 snapshot = unopened(gr.Image(sources=["webcam"], show_label=False))
             with gr.Row():

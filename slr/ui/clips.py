@@ -44,7 +44,7 @@ def build(catalogue: Catalogue, model: gr.Radio, storage: Storage) -> None:
                 snapshot = unopened(gr.Image(sources=["webcam"], show_label=False))
             html('<h2 class="slr-label">Rendered examples</h2>')
             with gr.Row():
-                examples = {name: gr.Button(name, size="md", min_width=100) for name in _EXAMPLES}
+                examples = {name: gr.Button(name, size="md", min_width=130) for name in _EXAMPLES}
         with gr.Column(scale=3, min_width=300):
             summary = html(_WAITING, elem_id="summary")
             video = gr.Video(

@@ -68,18 +68,21 @@ def build(found: Leaderboard, catalogue: Catalogue, tab: gr.Tab, model: gr.Radio
     gr.on([control.change for control in controls], table, controls, board, **_QUICK)
 
     # Each view is drawn when it is opened, so a filter never waits for a hidden chart.
-    with gr.Tab("Accuracy and speed") as overview:
-        _overview(
-            found, [tab.select, overview.select, task.change, search.blur, search.submit, kinds.change], controls[:3]
-        )
-    with gr.Tab("Compare") as comparing:
-        _compare(found, task, comparing)
-    with gr.Tab("One model") as inspecting:
-        _one_model(found, catalogue, task, inspecting, model, tabs)
-    with gr.Tab("Search samplers") as searching:
-        _searches(found, searching)
-    with gr.Tab("Columns"):
-        html(tables.meanings())
+    with gr.Tabs(overflow_behavior="wrap"):
+        with gr.Tab("Accuracy and speed") as overview:
+            _overview(
+                found,
+                [tab.select, overview.select, task.change, search.blur, search.submit, kinds.change],
+                controls[:3],
+            )
+        with gr.Tab("Compare") as comparing:
+            _compare(found, task, comparing)
+        with gr.Tab("One model") as inspecting:
+            _one_model(found, catalogue, task, inspecting, model, tabs)
+        with gr.Tab("Search samplers") as searching:
+            _searches(found, searching)
+        with gr.Tab("Columns"):
+            html(tables.meanings())
 
 
 def _figures() -> Any:
