@@ -70,9 +70,8 @@ async def _vanishes_mid_frame(address: str, frame: bytes) -> None:
 async def _uploads(address: str, frame: bytes) -> None:
     async with httpx.AsyncClient(base_url=f"{address}/gradio_api", timeout=60, trust_env=False) as client:
         (path,) = (await client.post("/upload", files={"files": (f"{uuid.uuid4()}.jpg", frame)})).json()
-        asked = await client.post(
-            "/call/predict", json={"data": [{"path": path, "meta": {"_type": "gradio.FileData"}}]}
-        )
+        file = {"path": path, "meta": {"_type": "gradio.FileData"}}
+        asked = await client.post("/call/predict", json={"data": [file, "Letters"]})
         if "signs" not in (reply := await client.get(f"/call/predict/{asked.json()['event_id']}")).text:
             raise RuntimeError(reply.text)
 

@@ -14,11 +14,12 @@ from tqdm import tqdm
 import slr
 from slr.benchmark.processes import time_predict
 from slr.benchmark.provenance import identify
-from slr.checkpoints import Checkpoint
+from slr.checkpoints import Checkpoint, Member
 from slr.data.samples import Sample, spaced
 from slr.errors import DataError
 from slr.leaderboard.records import Cost, Latency
-from slr.models import build
+from slr.models import ARCHITECTURES, build, restore
+from slr.models.two_stage import TwoStage
 from slr.recognition.classifier import Classifier
 from slr.recognition.foreign import ForeignClassifier
 from slr.runtime import HAS_FAST_INT8
@@ -69,8 +70,7 @@ def _enter(source: str, photos: bool) -> _Entrant:
         )
     inputs = [torch.rand(1, *member.shape) * 255 for member, _ in classifier.networks]
     pairs = list(zip(classifier.networks, inputs, strict=True))
-    outputs = len(classifier.labels) + 1  # a bundle has no weights for torch, and cost does not depend on their values
-    modules = [(build(member, outputs, pretrained=False).eval(), example) for (member, _), example in pairs]
+    modules = [(_in_torch(classifier.checkpoint, member), example) for (member, _), example in pairs]
     return _Entrant(
         source,
         recognizer,
@@ -78,6 +78,13 @@ def _enter(source: str, photos: bool) -> _Entrant:
         modules,
         [partial(network, example[0].numpy()) for (_, network), example in pairs],
     )
+
+
+def _in_torch(checkpoint: Checkpoint, member: Member) -> nn.Module:
+    """A bundle has no weights for torch. Only an SVM's or a forest's cost depends on them."""
+    if checkpoint.bundle and not issubclass(ARCHITECTURES[member.architecture].module, TwoStage):
+        return build(member, len(checkpoint.config.labels) + 1, pretrained=False).eval()
+    return restore(checkpoint, member)
 
 
 def _cost(entrant: _Entrant, sample: Sample) -> Cost:

@@ -22,11 +22,15 @@ _SECONDS = 90
 def measure(models: Sequence[str], samples: Sequence[Sample]) -> dict[str, Any]:
     if not hasattr(os, "sched_setaffinity"):
         raise SlrError("this measure pins a process to one core, which needs Linux")
-    found = {}
+    found, cores = {}, os.sched_getaffinity(0)
     with tempfile.TemporaryDirectory() as folder:
         for model in models:
             report, paths = Path(folder, "report.json"), [sample.path for sample in samples]
-            megabytes = time_python("-m", __name__, model, report, *paths)["megabytes"]
+            os.sched_setaffinity(0, {min(cores)})  # which the new process inherits
+            try:
+                megabytes = time_python("-m", __name__, model, report, *paths)["megabytes"]
+            finally:
+                os.sched_setaffinity(0, cores)
             files = [file for file in Path(model).rglob("*") if file.is_file()]  # none for a shipped name
             disk = round(sum(file.stat().st_size for file in files) / 1e6, 1) or None
             found[model] = json.loads(report.read_bytes()) | {"memory_mb": megabytes, "disk_mb": disk}
@@ -35,7 +39,6 @@ def measure(models: Sequence[str], samples: Sequence[Sample]) -> dict[str, Any]:
 
 def _watch(model: str, report: str, *clips: str) -> None:
     """Decoding stands in for the camera, and is not timed."""
-    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     stream, spent, hands = slr.load(model).stream(), 0.0, 0
     for frame in itertools.islice(play([Sample(Path(clip), "") for clip in clips], (640, 480)), _SECONDS * RATE):
         began = time.perf_counter()

@@ -27,11 +27,12 @@ from websockets.asyncio.client import ClientConnection, connect
 from slr.benchmark.footage import RATE, play, write_1080p, write_photos
 from slr.benchmark.serving import running, served
 from slr.data.samples import Sample
+from slr.runtime import CORES
+from slr.ui.limits import LIVE_VISITORS
 
 _RATE, _WARM_UP, _SECONDS = 15, 3, 10
 _HELD_RATE, _HELD_MS = 13.5, 150  # the slowest visitor's results a second, and everyone's 95th percentile
-_COUNTS = (1, 2, 4, 6, 8, 10, 12, 14, 16, 20, 24)
-_TARGET, _CROWD, _IN_FLIGHT = 12, 24, 2
+_CROWDS, _IN_FLIGHT = (6 * CORES, LIVE_VISITORS), 2
 
 Results = list[tuple[float, float]]  # when a frame was captured, and when its result came
 Visitor = Callable[[str, Sequence[bytes], float], Awaitable[Results]]
@@ -42,7 +43,7 @@ def measure(model: str, samples: Sequence[Sample]) -> dict[str, Any]:
     with served("--model", model) as address:
         _trial(_live_visitor, address, frames, 1)  # each server gets a visit that is not counted
         ours = _capacity(_live_visitor, address, frames)
-        more = {count: ours.get(count) or _trial(_live_visitor, address, frames, count) for count in (_TARGET, _CROWD)}
+        more = {count: ours.get(count) or _trial(_live_visitor, address, frames, count) for count in _CROWDS}
         disturbed = _disturbed(address, frames, samples)
     with running([sys.executable, "-u", "-m", "slr.benchmark.stock"], stderr=subprocess.DEVNULL) as (address, _):
         _trial(_stock_visitor, address, frames, 1)
@@ -69,7 +70,7 @@ def live_socket(address: str) -> connect:
 def _capacity(visitor: Visitor, address: str, frames: list[bytes]) -> dict[int, dict[str, Any]]:
     """Ever more visitors, until they are not held."""
     trials = {}
-    for count in _COUNTS:
+    for count in range(1, LIVE_VISITORS + 1):
         trials[count] = _trial(visitor, address, frames, count)
         if not trials[count]["held"]:
             break

@@ -1,6 +1,7 @@
 """Run the app."""
 
 import argparse
+import gc
 import os
 from pathlib import Path
 
@@ -28,7 +29,12 @@ def run(options: argparse.Namespace) -> None:
         raise SlrError("the password is empty; give one, or leave out --password and SLR_PASSWORD")
     if not 0 < options.keep_minutes <= 7 * 24 * 60:
         raise SlrError("--keep-minutes must be above 0, and at most a week")
-    from slr.ui.server import serve
+    gc.disable()  # imports leave no garbage, and looking for it is a fifth of the start
+    try:
+        from slr.ui.server import serve
+    finally:
+        gc.freeze()
+        gc.enable()
 
     serve(
         options.model,

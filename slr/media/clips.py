@@ -15,6 +15,7 @@ from av.video.reformatter import VideoReformatter
 from slr.errors import MediaError
 
 MAX_SIDE, MAX_PIXELS = 960, 8192 * 4352
+_AHEAD = 8  # frames
 # Containers that hold their own pictures: a playlist could make FFmpeg open other files or the network.
 _CONTAINERS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,gif,apng,yuv4mpegpipe,wav,mp3,flac,aac"
 
@@ -112,11 +113,11 @@ def _decode(
 
 
 def read_ahead(frames: Iterator[Frame]) -> Iterator[Frame]:
-    """Decodes the next frame on another core while the caller works on this one."""
+    """Decodes the next frames on another core while the caller works on this one. Both have slow and quick frames."""
     with ThreadPoolExecutor(1) as pool:
-        coming = pool.submit(next, frames, None)
-        while (frame := coming.result()) is not None:
-            coming = pool.submit(next, frames, None)
+        coming = deque(pool.submit(next, frames, None) for _ in range(_AHEAD))
+        while (frame := coming.popleft().result()) is not None:
+            coming.append(pool.submit(next, frames, None))
             yield frame
 
 

@@ -3,7 +3,7 @@
 import secrets
 import signal
 import sys
-import threading
+import time
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -70,7 +70,8 @@ def serve(
         except OSError as error:
             where = f"{host or '127.0.0.1'}, port {port or 7860}"
             raise SlrError(f"could not listen on {where}; try another --port") from error
-        threading.Thread(target=lambda: catalogue.recognizer(catalogue.titles[0]).stream()).start()
+        time.sleep(1.5)  # the first page loads sooner with the cores to itself
+        catalogue.recognizer(catalogue.titles[0]).stream()
         app.block_thread()
 
 
