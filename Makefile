@@ -8,7 +8,7 @@ run: .venv/app+explain.installed
 	$(BIN)/slr serve $(ARGS)
 
 test: .venv/litert.installed
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: .venv/dev.installed
 	$(BIN)/ruff check .

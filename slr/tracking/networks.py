@@ -83,7 +83,8 @@ class Networks:
         """Compiles the networks side by side."""
         with self._compiling, ThreadPoolExecutor(CORES) as pool:
             missing = [name for name in _names(faces) if name not in self._compiled]
-            self._compiled |= zip(missing, pool.map(lambda name: Network(self.graph(name)), missing), strict=True)
+            each = pool.map if CORES > 1 else map  # a thread would only cost memory
+            self._compiled |= zip(missing, each(lambda name: Network(self.graph(name)), missing), strict=True)
 
     def _network(self, name: str) -> Network:
         if name not in self._compiled:
