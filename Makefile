@@ -7,8 +7,9 @@ COMMA := ,
 run: .venv/app+explain.installed
 	$(BIN)/slr serve $(ARGS)
 
+# One thread a worker: torch crawls when its threads have to share cores.
 test: .venv/litert.installed
-	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: .venv/dev.installed
 	$(BIN)/ruff check .

@@ -43,6 +43,9 @@ def click(page, name, role="button"):
 
 
 def test_spelling_at_the_camera(needs_chromium, address):
+    with live(address) as first:  # the model is loaded before the camera's clip starts to play
+        first.send("clear")
+        first.recv()
     empty = Frame(draw_scene([]), 0)
     with chromium([*[empty] * 45, *spell("HELLO", POSES, hold=1.2), *[empty] * 450]) as page:
         contacted = set()

@@ -179,7 +179,7 @@ def test_verify_names_a_record_that_was_changed(cli, tmp_path, spoil, cause):
 def test_verify_notices_changed_weights(cli, benchmark, photos, tmp_path, monkeypatch):
     benchmark("accuracy", photos, "--model", "dual-path", "--robustness", 0)
     copy = shutil.copytree(SHIPPED / "dual-path", tmp_path / "weights/dual-path")
-    monkeypatch.setattr("slr.checkpoints.SHIPPED", copy.parent)
+    monkeypatch.setattr("slr.checkpoints.opening.SHIPPED", copy.parent)
     assert cli("leaderboard", "verify", "--records", tmp_path / "board")[0] == 0
     next(copy.glob("*.safetensors")).write_bytes(b"others")
     assert "other weights" in cli("leaderboard", "verify", "--records", tmp_path / "board")[2]

@@ -134,7 +134,7 @@ def test_an_interrupted_run_resumes_to_the_same_weights(cli, gestures, tmp_path,
     monkeypatch.setattr(PointsFeed, "draw", interrupted)
     assert cli(*command, tmp_path / "resumed")[0] == 130 and not (tmp_path / "resumed").exists()
     assert cli(*command, tmp_path / "resumed")[0] == 0
-    assert len(draws) == 12 + 14
+    assert len(draws) == 12 + 14 + 1  # the last is for int8
     whole, resumed = (load_file(tmp_path / run / "1-joint-mlp.safetensors") for run in ("whole", "resumed"))
     assert all(torch.equal(whole[name], resumed[name]) for name in whole)
 

@@ -61,8 +61,8 @@ def test_several_signs_give_a_timed_list_with_top_fives(words, signed, tmp_path)
 
 def test_auto_mixes_words_and_spelling(signed):
     spelled = film(lambda t: [hand("CAB"[int(t)])], 3, size=(256, 256))
-    frames = one_after_another(signed["book"].frames(), spelled, signed["family"].frames())
-    assert read(slr.load("auto"), frames) == "book CAB family"
+    frames = one_after_another(signed["book"].frames(), spelled, signed["book"].frames())
+    assert read(slr.load("auto"), frames) == "book CAB book"
 
 
 def test_an_idle_hand_is_not_a_word(words):

@@ -21,6 +21,7 @@ _SEARCH_AFTER_LOSS = 0.1  # seconds of looking in every frame for a hand just lo
 _KEEP, _KEEP_SETTLED = 0.09, 0.23  # seconds for which a reading may be carried along
 _SETTLED = 0.05  # palms between two readings that agree
 _REMEMBER = 0.6  # seconds in which a hand found again gets its old id
+_SIGNING_SPACE = 8  # face widths
 _FACE_EVERY = 0.3
 _FACE_MEMORY = 3.0  # hands cover the face in many signs
 _SKIN_TINT = ((np.arange(256)[:, None] / 255) ** 0.7 * (255, 208, 178)).astype(np.uint8)
@@ -72,6 +73,9 @@ class Tracker:
         if self._last_search is None or any(time - when < _SEARCH_AFTER_LOSS for when, _ in self._lost):
             self._idle_searches = 0
             return True
+        # A small signer's hands change little of the picture, and the detector often misses them.
+        if self._face and _SIGNING_SPACE * self._face.width < max(pixels.shape[:2]):
+            return not self._hands or waited >= _SEARCH_EVERY
         if waited < (_SEARCH_EVERY if self._hands else _SEARCH_FIRST_EVERY):
             return False
         if self._last_search.change(pixels, self._hands) >= (_SECOND_HAND if self._hands else _FIRST_HAND):
@@ -93,7 +97,7 @@ class Tracker:
 
     def _search_region(self, pixels: np.ndarray) -> Region:
         whole = Region.whole(pixels)
-        if self._face and (side := 8 * self._face.width) < whole.side and self._searches % 4:
+        if self._face and (side := _SIGNING_SPACE * self._face.width) < whole.side and self._searches % 4:
             # The space that people sign in, so that a small signer's hands are as large to the detector.
             x, y = self._face.centre
             return Region(x, y + 1.8 * self._face.width, side)
