@@ -1,7 +1,9 @@
 """The one folder for visitors' uploads and outputs. It is swept on a timer, and goes when the server stops."""
 
 import contextlib
+import ctypes
 import os
+import platform
 import tempfile
 import threading
 import time
@@ -39,6 +41,12 @@ class Storage:
                     yield Path(parent, name), os.lstat(Path(parent, name))
 
 
+def _return_memory() -> None:
+    """glibc keeps what departed visitors freed, unless it is asked."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 @contextlib.contextmanager
 def temporary_storage(keep_minutes: float) -> Iterator[Storage]:
     """Gradio's components read the folder's name as they are made, so make them inside."""
@@ -47,6 +55,7 @@ def temporary_storage(keep_minutes: float) -> Iterator[Storage]:
     def sweep() -> None:
         while not stopping.wait(pause):
             storage.sweep(keep_minutes * 60 - pause)
+            _return_memory()
 
     with tempfile.TemporaryDirectory(prefix="slr-", ignore_cleanup_errors=True) as folder:
         storage = Storage(Path(folder).resolve(), keep_minutes)
