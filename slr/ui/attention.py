@@ -71,12 +71,11 @@ def build(catalogue: Catalogue, model: gr.Radio, tab: gr.Tab, is_open: gr.State)
         cards = "".join(_card(catalogue, each, path, clip, question) for each in (title, other) if each)
         return [f'<div class="slr-pair">{cards}</div>', *controls]
 
-    # Another model or file changes the choices, so what the page sends may no longer be among them.
-    for control in asked:
-        control.preprocess = lambda value: value  # type: ignore[method-assign,assignment]
     settings: dict[str, Any] = PRIVATE | {
         "outputs": [answer, *asked],
         "show_progress_on": answer,
+        # Another model or file changes the choices, so what the page sends may no longer be among them.
+        "preprocess": False,
         "trigger_mode": "always_last",
         **EXPLAINING,
     }

@@ -54,23 +54,13 @@ def accuracy_and_latency(rows: Sequence[Row]) -> go.Figure:
 
     timed, front = [row for row in rows if row.cost], pareto_front(rows)
     line = {"shape": "hv", "dash": "dot", "color": "#94a3b8"}
-    traces = [
-        points(
-            front,
-            name="Pareto front",
-            mode="lines+text",
-            textposition="top center",
-            line=line,
-            hoverinfo="skip",
-            cliponaxis=False,
-        )
-    ] * bool(front)
+    traces = [points(front, name="Pareto front", mode="lines", line=line, hoverinfo="skip")] * bool(front)
     for family, colour in _FAMILIES.items():
         if own := [row for row in timed if row.first.family == family]:
             hover = "%{text}<br>%{y:.1%}, %{x:.1f} ms<extra></extra>"
-            traces.append(
-                points(own, name=family, mode="markers", marker={"size": 11, "color": colour}, hovertemplate=hover)
-            )
+            mode = "markers+text" if family == "shipped" else "markers"  # more names would overlap
+            style = {"marker": {"size": 11, "color": colour}, "textposition": "bottom center", "cliponaxis": False}
+            traces.append(points(own, name=family, mode=mode, hovertemplate=hover, **style))
     x = {"type": "log", "title": "The model's median latency, ms", "dtick": "D2", "minorloglabels": "complete"}
     return _figure("Accuracy against latency", traces, x, _SHARES, "None of these rows has been timed.")
 
