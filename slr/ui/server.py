@@ -45,6 +45,7 @@ def serve(
         app = build(catalogue, measured, storage, relayed=share).queue(max_size=limits.WAITING_JOBS)
         storage.lists = app.temp_file_sets
         accept_only_uploads(app, storage)
+        app.space_id = None  # or the page would add the Hub's header, with a font from Google
         try:
             app.launch(
                 server_name=host,
