@@ -38,6 +38,6 @@ def _draw(motion: Tensor) -> Tensor:
     spots = torch.cat([places, (lead - lead.mean(3, keepdim=True)) / 0.9], 2)
     present = motion[..., PRESENT, None]
     gaps = (spots[..., None] - torch.linspace(-1, 1, _SIDE, device=motion.device)) * (_SIDE / 2)
-    glow = (-gaps * gaps).clamp(min=-20).exp()
+    glow = (-gaps * gaps).flatten(2).clamp(min=-20).exp().reshape(gaps.shape)  # LiteRT clamps five axes at most
     rows = glow[..., 1, :] * torch.cat([present, present[:, :, :1]], 2)
     return (rows.transpose(-1, -2) @ glow[..., 0, :]).tanh().permute(0, 1, 3, 4, 2) * 3
