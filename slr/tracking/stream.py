@@ -30,8 +30,8 @@ _SKIN_TINT = ((np.arange(256)[:, None] / 255) ** 0.7 * (255, 208, 178)).astype(n
 class Tracker:
     """One camera's or clip's hands. With `faces`, it also follows the signer's face and looks for hands near it."""
 
-    def __init__(self, folder: Path | None = None, *, faces: bool = False, int8: bool = HAS_FAST_INT8) -> None:
-        self._networks = networks_in(folder, int8=int8)
+    def __init__(self, folder: Path | None = None, *, faces: bool = False) -> None:
+        self._networks = networks_in(folder, int8=HAS_FAST_INT8)
         self._networks.warm_up(faces=faces)
         self._faces = faces
         self._hands: list[Hand] = []
