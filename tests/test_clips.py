@@ -13,8 +13,9 @@ from slr.media.clips import Clip, Frame, Pacer
 from slr.media.writing import write_clip
 
 
-def encode(frames, path, codec="libx264", pixels="yuv420p", turns=0, start=0, options=None):
+def encode(frames, path, codec="libx264", pixels="yuv420p", turns=0, start=0, options=None, title=""):
     with av.open(str(path), "w", options=options) as container:
+        container.metadata["title"] = title
         quick = {
             "libx265": {"preset": "ultrafast", "x265-params": "log-level=none"},
             "libvpx": {"deadline": "realtime"},
@@ -49,6 +50,12 @@ def test_a_clip_reads_the_same_however_it_was_saved(letters, clip, cab_frames, t
     clean, saved = letters.predict(clip), letters.predict(tmp_path / name)
     assert saved.text == clean.text == "CAB"
     assert [sign.start for sign in saved.signs] == pytest.approx([sign.start for sign in clean.signs], abs=0.2)
+
+
+def test_a_title_that_is_not_utf_8_does_no_harm(letters, cab_frames, tmp_path):
+    encode(cab_frames, path := tmp_path / "titled.mkv", title="cafe au lait")
+    path.write_bytes(path.read_bytes().replace(b"cafe au", b"caf\xe9 au"))
+    assert letters.predict(path).text == "CAB"
 
 
 def sound(path):

@@ -86,9 +86,7 @@ class Clip:
 
     def _open(self) -> av.container.InputContainer:
         try:
-            container = av.open(
-                f"file:{self.path}", options={"format_whitelist": _CONTAINERS}, metadata_errors="ignore"
-            )
+            container = av.open(f"file:{self.path}", options={"format_whitelist": _CONTAINERS})
         except av.FFmpegError as error:
             raise MediaError(f"{self.path}: not a photo or clip that can be read; it may be cut short") from error
         if not _picture_streams(container):
