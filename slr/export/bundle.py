@@ -26,7 +26,7 @@ from slr.checkpoints import (
 from slr.errors import CheckpointError
 from slr.export.check import compare
 from slr.recognition.classifier import Classifier
-from slr.tracking.networks import networks_in
+from slr.tracking.files import copy_networks
 
 _SUFFIXES = {"onnx": ".onnx", "openvino": ".xml", "litert": ".tflite"}
 _RUNS_WITH = ["av", "numpy", "opencv-python-headless", "openvino", "pillow", "pillow-heif", "pydantic", "tqdm"]
@@ -87,7 +87,7 @@ def _write(parts: Sequence[Checkpoint], bundle: Bundle, folder: Path) -> None:
         routed = Routed(name=bundle.name, description=parts[0].about, parts=("held", "moving"))
         (folder / CONFIG_FILE).write_text(routed.model_dump_json(), encoding="utf-8")
     faces = any(part.config.kind == "moving" for part in parts)
-    networks_in(None, int8=False).copy_to(folder / TRACKER_FOLDER, faces=faces)
+    copy_networks(folder / TRACKER_FOLDER, faces=faces)
     packages = sorted([*_RUNS_WITH, *["ai-edge-litert"] * (bundle.format == "litert")])
     (folder / "requirements.txt").write_text("".join(f"{name}\n" for name in packages), encoding="utf-8")
     (folder / "README.md").write_text(bundle_card(bundle, [part.config for part in parts]), encoding="utf-8")

@@ -1,11 +1,9 @@
 """The palm, landmark and face networks from MediaPipe's wheel, with the geometry that they were trained for."""
 
-import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
-from importlib.metadata import distribution
 from pathlib import Path
 
 import numpy as np
@@ -14,20 +12,13 @@ from slr.errors import CheckpointError
 from slr.runtime import CORES, Network
 from slr.runtime.engine import Graph
 from slr.runtime.network import UNREADABLE, read_graph
+from slr.tracking.files import network_file, network_names
 from slr.tracking.region import Region, angle_from_up, axes_at
 from slr.tracking.types import Face, Hand
 
 DETECTOR_SIZE, LANDMARK_SIZE = 192, 224
 _STEADY_JOINTS = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]
-_FILES = {
-    "palm": ("palm_detection/palm_detection_full.tflite", (0, 1)),
-    "landmarks": ("hand_landmark/hand_landmark_full.tflite", (0, 1)),
-    "face": ("face_detection/face_detection_full_range_sparse.tflite", (-1, 1)),
-}
-_NOTICE = """The .tflite files in this folder are MediaPipe's networks, unchanged from version {}.
-Copyright The MediaPipe Authors. They are under the Apache License, Version 2.0: see LICENSE.
-https://github.com/google-ai-edge/mediapipe
-"""
+_PIXEL_RANGES = {"palm": (0, 1), "landmarks": (0, 1), "face": (-1, 1)}
 
 
 def _anchors(*layers: tuple[int, int]) -> np.ndarray:
@@ -55,10 +46,7 @@ class Networks:
         self._compiling = threading.Lock()
 
     def file(self, name: str) -> Path:
-        if self._folder:
-            return self._folder / Path(_FILES[name][0]).name
-        # Found through the package's metadata: importing MediaPipe takes seconds, and needs libGL.
-        return Path(str(distribution("mediapipe").locate_file(f"mediapipe/modules/{_FILES[name][0]}")))
+        return network_file(name, self._folder)
 
     def ranges(self, name: str) -> Path:
         return Path(__file__).parent / "ranges" / f"{name}.npz"
@@ -67,22 +55,14 @@ class Networks:
         # The face is looked for too seldom to be worth int8.
         ranges = self.ranges(name) if self._int8 and name != "face" else None
         try:
-            return read_graph(self.file(name), ranges, _FILES[name][1])
+            return read_graph(self.file(name), ranges, _PIXEL_RANGES[name])
         except UNREADABLE as error:
             raise CheckpointError(f"{self.file(name)}: missing or damaged") from error
-
-    def copy_to(self, folder: Path, *, faces: bool) -> None:
-        folder.mkdir()
-        for name in _names(faces):
-            shutil.copyfile(self.file(name), folder / self.file(name).name)
-        wheel = distribution("mediapipe")
-        (folder / "NOTICE").write_text(_NOTICE.format(wheel.version), encoding="utf-8")
-        (folder / "LICENSE").write_text(wheel.read_text("LICENSE") or "", encoding="utf-8")
 
     def warm_up(self, *, faces: bool = False) -> None:
         """Compiles the networks side by side."""
         with self._compiling, ThreadPoolExecutor(CORES) as pool:
-            missing = [name for name in _names(faces) if name not in self._compiled]
+            missing = [name for name in network_names(faces) if name not in self._compiled]
             each = pool.map if CORES > 1 else map  # a thread would only cost memory
             self._compiled |= zip(missing, each(lambda name: Network(self.graph(name)), missing), strict=True)
 
@@ -142,10 +122,6 @@ class Networks:
 def networks_in(folder: Path | None, *, int8: bool) -> Networks:
     """Shared by every model that tracks with them."""
     return Networks(folder, int8)
-
-
-def _names(faces: bool) -> list[str]:
-    return [name for name in _FILES if faces or name != "face"]
 
 
 def region_around(hand: Hand) -> Region:
