@@ -2,6 +2,7 @@ import importlib
 import os
 import shutil
 import zipfile
+from importlib.util import find_spec
 from pathlib import Path
 
 import huggingface_hub
@@ -79,7 +80,12 @@ def needs_opencv():
     try:
         importlib.import_module("cv2")
     except ImportError:
-        require(False, "libGL, for OpenCV")
+        require(False, "OpenCV and libGL")
+
+
+@pytest.fixture(scope="session")
+def needs_mediapipe(needs_opencv):
+    require(find_spec("mediapipe"), "MediaPipe, on Python 3.11 or 3.12")
 
 
 @pytest.fixture(scope="session")

@@ -29,12 +29,17 @@ http {{
 }}"""
 
 
-def new_environment(folder, *requirements):
-    """Its Python. uv is pip's stand-in here, since pip takes minutes to unpack torch."""
-    uv, links = [sys.executable, "-m", "uv", "--quiet"], os.environ.get("PIP_FIND_LINKS", "").split()
-    subprocess.run([*uv, "venv", "--python", sys.executable, folder], check=True)
-    sources = [f"--find-links={link}" for link in links]
-    subprocess.run([*uv, "pip", "install", "--python", folder, *sources, *requirements], check=True)
+def uv(*arguments, cwd=None):
+    """pip's stand-in here, since it links what it has once unpacked, where pip takes minutes over torch."""
+    command = [sys.executable, "-m", "uv", "--quiet", "--no-python-downloads", *map(str, arguments)]
+    return subprocess.run(command, cwd=cwd, capture_output=True, text=True)
+
+
+def new_environment(folder, *requirements, python=sys.executable):
+    """Its Python."""
+    for step in (["venv", "--python", python, folder], ["pip", "install", "--python", folder, *requirements]):
+        done = uv(*step)
+        assert done.returncode == 0, done.stderr
     return folder / "bin/python"
 
 

@@ -13,7 +13,7 @@ from slr.checkpoints import SHIPPED, open_checkpoints, shipped_names
 from slr.export import to_openvino
 from slr.runtime.int8 import round_layer
 from tests.conftest import ROOT, require
-from tests.space import new_environment
+from tests.space import new_environment, uv
 
 
 def size(folder):
@@ -58,12 +58,15 @@ def test_litert(export, photo):
 
 
 def test_a_bundle_runs_on_one_core_with_only_its_own_requirements(export, clip, tmp_path):
-    """As docs/export.md sets up a Raspberry Pi: without MediaPipe, torch or Gradio."""
+    """Without MediaPipe, torch, Gradio or slr's own copy of the tracker."""
     bundle = export("letters", "openvino", "--int8").rename(tmp_path / "moved")
     assert "Apache License" in (bundle / "tracker/LICENSE").read_text() and (bundle / "tracker/NOTICE").exists()
     assert sum(file.stat().st_size for file in bundle.rglob("*")) < 15e6
     python = new_environment(tmp_path / "env", "-r", bundle / "requirements.txt")
-    shutil.copytree(ROOT / "slr", tmp_path / "slr")
+    installed = uv("pip", "freeze", "--python", python).stdout.split()
+    pins = {line.split()[0] for line in (ROOT / "constraints.txt").read_text().splitlines()}
+    assert any(line.startswith("av==") for line in installed) and set(installed) <= pins
+    shutil.copytree(ROOT / "slr", tmp_path / "slr", ignore=shutil.ignore_patterns("tflite"))
     command = ["taskset", "-c", "0", python, "-m", "slr", "predict", clip, "--model", "moved", "--json"]
     assert json.loads(subprocess.check_output(command, cwd=tmp_path))["text"] == "CAB"
 

@@ -14,11 +14,13 @@ from slr.data.samples import Sample
 from slr.errors import CheckpointError
 from slr.leaderboard.records import Model, Training
 from slr.runtime import CORES, processor
+from slr.tracking import download
 
 
 def setting(command: str) -> dict[str, Any]:
     """The fields that every record has."""
-    versions = {"tracker": str(tracking.VERSION)} | {name: version(name) for name in ("slr", "openvino", "mediapipe")}
+    versions = {"tracker": str(tracking.VERSION)} | {name: version(name) for name in ("slr", "openvino")}
+    versions["mediapipe"] = download.VERSION  # of the networks, and of the baseline where that is installed
     return {"command": command, "versions": versions, "hardware": f"{processor()}, {CORES} cores, {platform.system()}"}
 
 

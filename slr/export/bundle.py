@@ -1,9 +1,11 @@
 """Writes a bundle: a checkpoint in another format, with the tracker's networks. It appears checked, or not at all."""
 
+import re
 import shutil
 import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
+from importlib.metadata import requires
 from pathlib import Path
 
 import slr
@@ -29,7 +31,8 @@ from slr.recognition.classifier import Classifier
 from slr.tracking.files import copy_networks
 
 _SUFFIXES = {"onnx": ".onnx", "openvino": ".xml", "litert": ".tflite"}
-_RUNS_WITH = ["av", "numpy", "opencv-python-headless", "openvino", "pillow", "pillow-heif", "pydantic", "tqdm"]
+_PACKAGE = Path(__file__).parent.parent
+_PINS = "constraints.txt"
 
 
 def export(model: str, format: Format, out: Path, *, int8: bool = False) -> Bundle:
@@ -88,10 +91,20 @@ def _write(parts: Sequence[Checkpoint], bundle: Bundle, folder: Path) -> None:
         (folder / CONFIG_FILE).write_text(routed.model_dump_json(), encoding="utf-8")
     faces = any(part.config.kind == "moving" for part in parts)
     copy_networks(folder / TRACKER_FOLDER, faces=faces)
-    packages = sorted([*_RUNS_WITH, *["ai-edge-litert"] * (bundle.format == "litert")])
-    (folder / "requirements.txt").write_text("".join(f"{name}\n" for name in packages), encoding="utf-8")
+    _write_requirements(folder, bundle.format)
     (folder / "README.md").write_text(bundle_card(bundle, [part.config for part in parts]), encoding="utf-8")
     (folder / BUNDLE_FILE).write_text(bundle.model_dump_json(), encoding="utf-8")
+
+
+def _write_requirements(folder: Path, format: Format) -> None:
+    """slr's own dependencies at the tested versions, with the pins for what those need in turn."""
+    # A wheel carries the pins inside the package; a checkout has them beside it.
+    pins = next(top / _PINS for top in (_PACKAGE, _PACKAGE.parent) if (top / _PINS).exists())
+    names = {re.split(r"[^\w.-]", line)[0] for line in requires("slr") or [] if "extra ==" not in line}
+    names |= {"ai-edge-litert"} if format == "litert" else set()
+    lines = [line for line in pins.read_text(encoding="utf-8").splitlines() if line.partition("==")[0] in names]
+    shutil.copyfile(pins, folder / _PINS)
+    (folder / "requirements.txt").write_text("\n".join([f"-c {_PINS}", *lines, ""]), encoding="utf-8")
 
 
 def _convert(part: Checkpoint, member: Member, bundle: Bundle, folder: Path) -> Member:

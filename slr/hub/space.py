@@ -7,11 +7,12 @@ from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi
 from slr.checkpoints import SHIPPED, open_checkpoints, shipped_names
 from slr.hub.publish import hub_errors
 from slr.leaderboard.records import RECORDS
+from slr.tracking.files import installed_files
 
 _PACKAGE = Path(__file__).parent.parent
 # A wheel carries these inside the package; a checkout has them beside it.
 _TOP = _PACKAGE / "space" if (_PACKAGE / "space").is_dir() else _PACKAGE.parent
-_TOP_FILES = ["README.md", "LICENSE", "app.py", "requirements.txt", "packages.txt", "docs/live.png"]
+_TOP_FILES = ["README.md", "LICENSE", "app.py", "requirements.txt", "docs/live.png"]
 _NOT_SERVED = {"benchmark", "export", "search", "training", "space", "weights", "records"}
 _OURS = ("slr/", "weights/", "leaderboard/")
 
@@ -24,6 +25,7 @@ def space_files() -> dict[str, Path]:
         for path in _PACKAGE.glob(pattern)
         if path.relative_to(_PACKAGE).parts[0] not in _NOT_SERVED
     ]
+    code += installed_files()
     weights = [file for name in shipped_names() for file in _checkpoint(SHIPPED / name)]
     records = [file for kind in ("results", "costs", "searches") for file in RECORDS.glob(f"{kind}/*.json")]
     records += [RECORDS / "claims.toml", *_checkpoint(RECORDS / "checkpoints" / "dual-path-cnn")]

@@ -15,6 +15,8 @@ from slr.media.clips import Frame
 def _opencv() -> ModuleType:
     try:
         import cv2
+    except ModuleNotFoundError as error:
+        raise MediaError("this needs the live extra. In the project's folder: pip install '.[live]'") from error
     except ImportError as error:
         raise MediaError(f"OpenCV did not load ({error}). On Debian: apt-get install libgl1 libglib2.0-0") from error
     cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)

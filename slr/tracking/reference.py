@@ -1,14 +1,26 @@
 """MediaPipe's own graphs: the reference for parity tests and the baseline for speed. Recognition never uses them."""
 
 import sys
+from importlib.metadata import distributions
 
 import numpy as np
 
-from slr.tracking.stream import MAX_HANDS
+from slr.errors import SlrError
+from slr.tracking.download import VERSION
+from slr.tracking.types import MAX_HANDS
+
+
+def require_mediapipe() -> None:
+    if not any(each.version == VERSION for each in distributions(name="mediapipe")):
+        raise SlrError(
+            f"comparing with MediaPipe needs its version {VERSION}, which runs on Python 3.11 and 3.12 only. "
+            "In the project's folder: pip install '.[baseline]'"
+        )
 
 
 class ReferenceTracker:
     def __init__(self) -> None:
+        require_mediapipe()
         import mediapipe
 
         self._graph = mediapipe.solutions.hands.Hands(max_num_hands=MAX_HANDS)
@@ -22,9 +34,10 @@ class ReferenceTracker:
 
 def plain_loop(path: str) -> None:
     """Reads a clip as most sign demos do, without even a classifier."""
+    tracker = ReferenceTracker()
     import cv2
 
-    tracker, clip = ReferenceTracker(), cv2.VideoCapture(path)
+    clip = cv2.VideoCapture(path)
     while (frame := clip.read())[0]:
         tracker.update(cv2.cvtColor(frame[1], cv2.COLOR_BGR2RGB))
 
