@@ -3,17 +3,18 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
+from slr.labels import letters
+from slr.lettering import width_of, write
 from slr.media.clips import Clip, Frame
 from slr.recognition.results import Prediction, SeenHand, Update
 from slr.tracking.types import FINGERS
 
 _LINGER = 1.5  # seconds that a caption outlasts its sign
-_LINE = 24  # characters
+_LINE = 24  # letters
 _SIGNING, _OTHER = (45, 212, 191), (203, 213, 225)
 # SRT has no escapes, and players read these as markup.
 _HARMLESS = str.maketrans({"<": "\u2039", ">": "\u203a", "{": "(", "}": ")", "\\": "\u2216"})
@@ -32,7 +33,8 @@ def cues(prediction: Prediction) -> list[Cue]:
     starts = [sign.start for sign in prediction.signs[1:]] + [np.inf]
     for sign, next_start in zip(prediction.signs, starts, strict=False):
         written = prediction.text.index(sign.label, written) + len(sign.label)
-        line = prediction.text[max(0, written - max(_LINE, len(sign.label))) : written]
+        recent = prediction.text[max(0, written - len(sign.label) - 16 * _LINE) : written]
+        line = "".join(letters(recent)[-max(_LINE, len(letters(sign.label))) :])
         if written > len(line) and len(line) > len(sign.label):
             line = line.split(" ", 1)[-1]  # no half word at the front
         found.append(Cue(sign.start, min(sign.end + _LINGER, next_start), " ".join(line.split())))
@@ -71,18 +73,13 @@ def annotate(pixels: np.ndarray, hands: Sequence[SeenHand], caption: str = "") -
         for point in points.tolist():
             draw.circle(point, unit, "white")
         if hand.label:
-            place = (points[:, 0].mean(), max(points[:, 1].min() - 3 * unit, 12 * unit))
-            draw.text(place, hand.label, colour, _font(10 * unit), "md", stroke_width=unit, stroke_fill="black")
+            left = points[:, 0].mean() - width_of(hand.label, 10 * unit) / 2
+            write(draw, (left, max(points[:, 1].min() - 6 * unit, 11 * unit)), hand.label, 10 * unit, colour, unit)
     if caption:
-        font, place = _font(11 * unit), (image.width / 2, image.height - 10 * unit)
-        left, top, right, bottom = draw.textbbox(place, caption, font, "mm")
-        draw.rounded_rectangle(
-            (left - 4 * unit, top - 3 * unit, right + 4 * unit, bottom + 3 * unit), 2 * unit, "black"
-        )
-        draw.text(place, caption, "white", font, "mm")
+        room = (image.width - 8 * unit) / max(width_of(caption, 11 * unit), 1)
+        size = max(1, int(11 * unit * min(room, 1)))
+        left, baseline = (image.width - width_of(caption, size)) / 2, image.height - 7 * unit
+        box = (left - 4 * unit, baseline - 1.15 * size, image.width - left + 4 * unit, baseline + 0.45 * size)
+        draw.rounded_rectangle(box, 2 * unit, "black")
+        write(draw, (left, baseline), caption, size, "white")
     return np.asarray(image)
-
-
-@cache
-def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    return ImageFont.load_default(size)

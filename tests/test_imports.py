@@ -3,7 +3,7 @@ import re
 from tests.conftest import ROOT
 
 # Each may import only those before it.
-LAYERS = """errors runtime media tracking checkpoints recognition captions rendering
+LAYERS = """errors labels runtime media tracking checkpoints recognition lettering captions rendering
     workers cards data models leaderboard explain export training search hub ui benchmark cli"""
 
 

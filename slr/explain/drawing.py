@@ -6,6 +6,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from slr.explain.results import Explanation, Moment
+from slr.lettering import width_of, write
 from slr.tracking.types import FINGERS
 
 _SIDE, _TILE, _COLUMNS = 560, 320, 4
@@ -54,5 +55,7 @@ def sheet(explanation: Explanation) -> Image.Image:
         pen.rectangle(
             (left, top + tile.height, left + (width - 4) * moment.importance, top + tile.height + 5), (255, 200, 40)
         )
-        pen.text((left + 4, top + tile.height + 8), f"{moment.time:.2f} s  {moment.label}", "white", font_size=14)
+        time, baseline = f"{moment.time:.2f} s", top + tile.height + 22
+        write(pen, (left + 4, baseline), time, 14, "white")
+        write(pen, (left + 12 + width_of(time, 14), baseline), moment.label, 14, "white")
     return page

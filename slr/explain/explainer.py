@@ -16,6 +16,7 @@ from slr.explain import maps
 from slr.explain.networks import Network, box_of, networks_of, placed
 from slr.explain.probe import Goal, margin, probe
 from slr.explain.results import Explanation, Moment, Question
+from slr.labels import folded
 from slr.media.clips import Clip
 from slr.media.files import open_media
 from slr.recognition import glimpses
@@ -80,13 +81,13 @@ class Explainer:
 def _aim(classifier: Classifier, chances: np.ndarray, question: Question) -> tuple[Goal, int, str]:
     """The goal, its label's index, and both in words."""
     labels = classifier.labels
-    index = {label.casefold(): at for at, label in enumerate(labels)}
+    index = {folded(label): at for at, label in enumerate(labels)}
     if unknown := next(
-        (each for each in (question.label, question.versus) if each and each.casefold() not in index), None
+        (each for each in (question.label, question.versus) if each and folded(each) not in index), None
     ):
         raise SlrError(f"{classifier.config.name}'s networks have no label {unknown!r}")
-    label = index[question.label.casefold()] if question.label else int(chances[:-1].argmax())
-    versus = index[question.versus.casefold()] if question.versus else None
+    label = index[folded(question.label)] if question.label else int(chances[:-1].argmax())
+    versus = index[folded(question.versus)] if question.versus else None
     if versus == label:
         raise SlrError(f"it is {labels[label]} that is being explained; choose another label to set against it")
     words = ", not ".join(f"{labels[at]} ({chances[at]:.0%})" for at in (label, versus) if at is not None)

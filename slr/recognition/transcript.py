@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from slr.labels import letters
 from slr.recognition.results import Sign
 
 
@@ -14,8 +15,8 @@ class Transcript:
         self._word_ended = False
 
     def add(self, sign: Sign, *, whole_word: bool = False) -> None:
-        """Single characters run together into a word; anything else stands alone."""
-        whole_word = whole_word or len(sign.label) > 1
+        """Single letters run together into a word; anything else stands alone."""
+        whole_word = whole_word or len(letters(sign.label)) > 1
         self._lengths.append(len(self.text))
         self.text += (" " if self.text and (self._word_ended or whole_word) else "") + sign.label
         self.signs.append(sign)
