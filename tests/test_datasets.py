@@ -1,10 +1,15 @@
+import shutil
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from slr import SlrError
+from slr.data import tracks
 from slr.data.datasets import read_dataset
 from slr.data.tracks import cache_folder, track_files
+from slr.runtime import HAS_FAST_INT8
+from tests.conftest import ROOT
 
 CLEAN = "file_name,label,signer,split\nx/1.jpg,ice cream,ana,train\nx/2.jpg,NA,bo,val\n"
 
@@ -80,5 +85,21 @@ def test_tracks_are_cached_by_content_and_resume(photo, clip, tmp_path, monkeypa
     assert entry.stat().st_mtime_ns == written and len(list(cache_folder().iterdir())) == 2
     assert (again[0].hands[0].points == first[0].hands[0].points).all()
     assert len(moving) > 30 and all(scene.hands for scene in moving)
-    monkeypatch.setattr("slr.tracking.VERSION", -1)
+    monkeypatch.setattr("slr.data.tracks.HAS_FAST_INT8", not HAS_FAST_INT8)
     assert not cache_folder().exists()
+
+
+@pytest.mark.parametrize(
+    ("changed", "kept"),
+    [("tracking/stream.py", 0), ("media/clips.py", 0), ("tracking/ranges/palm.npz", 0), ("net", 0), ("cards.py", 1)],
+)
+def test_tracks_are_kept_only_while_what_made_them_is_the_same(tmp_path, monkeypatch, changed, kept):
+    package = shutil.copytree(ROOT / "slr", tmp_path / "slr", ignore=shutil.ignore_patterns("*.pyc", "*.tflite"))
+    (package / "net").write_bytes(b"weights")
+    monkeypatch.setattr("slr.tracking.__file__", str(package / "tracking/__init__.py"))
+    monkeypatch.setattr("slr.data.tracks.network_file", lambda name: package / "net")
+    monkeypatch.setattr(tracks, "_tracker_digest", tracks._tracker_digest.__wrapped__)  # as in a new process
+    before = cache_folder()
+    with (package / changed).open("ab") as file:
+        file.write(b"#")
+    assert (cache_folder() == before) == kept

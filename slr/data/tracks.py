@@ -1,7 +1,10 @@
 """Tracks a data set once, on all cores. Each file's result is cached by its content, so a stopped run resumes."""
 
+import hashlib
 import os
 from collections.abc import Sequence
+from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
@@ -17,15 +20,36 @@ from slr.errors import DataError, MediaError
 from slr.media.clips import Clip
 from slr.media.files import open_media
 from slr.recognition.glimpses import glimpse
+from slr.runtime import HAS_FAST_INT8
 from slr.tracking import Face, Hand, Scene, Tracker, find_hands
+from slr.tracking.files import network_file, network_names
 from slr.workers import spread
 
 _HAND = np.dtype([("points", "f4", (21, 3)), ("score", "f4"), ("id", "i4")])
 _SCENE = np.dtype([("time", "f8"), ("count", "u1"), ("hands", _HAND, 2), ("face", "f4", 3)])
+# What a track depends on, besides its file and the networks.
+_SOURCES = (
+    "tracking/**/*.py",
+    "tracking/ranges/*",
+    "media/*.py",
+    "runtime/*.py",
+    "data/tracks.py",
+    "data/variants.py",
+    "recognition/shapes.py",
+)
+_LIBRARIES = ("av", "openvino", "pillow")
 
 
 def cache_folder() -> Path:
-    return cache_root() / f"tracks-{tracking.VERSION}"
+    return cache_root() / f"tracks-{_tracker_digest()}-{'int8' if HAS_FAST_INT8 else 'float'}"
+
+
+@cache
+def _tracker_digest() -> str:
+    package = Path(tracking.__file__).parents[1]
+    files = [file for pattern in _SOURCES for file in sorted(package.glob(pattern))]
+    files += map(network_file, network_names(faces=True))
+    return hashlib.sha256(" ".join([*map(file_hash, files), *map(version, _LIBRARIES)]).encode()).hexdigest()[:16]
 
 
 def track(samples: Sequence[Sample], variant: str = PLAIN, cluster: str | None = None) -> list[list[Scene]]:
