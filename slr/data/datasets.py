@@ -1,88 +1,90 @@
-"""Reads a data set: `metadata.csv`, a folder per label, a Parquet file of landmarks, or a published layout."""
+"""Reads a data set: a CSV file of names, a folder, a Parquet file of landmarks, or a published layout."""
 
+import re
 from collections import defaultdict
-from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
-import numpy as np
-
+from slr.data.folders import read_folder
+from slr.data.metadata import read_metadata
+from slr.data.parquet import read_parquet
 from slr.data.published import read_published
 from slr.data.samples import Sample
 from slr.data.splits import Protocol, split
-from slr.data.tables import read_rows
+from slr.data.tables import first_rows, has_columns
 from slr.errors import DataError
-from slr.media.files import folders_in, media_in
+from slr.labels import folded, normal
 
-_SPLIT_NAMES = {"train": "train", "training": "train", "test": "test", "testing": "test"} | dict.fromkeys(
-    ("val", "valid", "validation", "dev"), "val"
-)
+_TABLES, _ARRAYS = (".csv", ".tsv"), (".npy", ".npz", ".pkl", ".pickle")
+_ARCHIVES = (".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".7z", ".rar")
+_LANDMARKS = "are not read yet; give the photos or clips, or a Parquet file of landmarks"
+_NUMBER = re.compile(r"-?\d*[.,]?\d+(e[-+]?\d+)?", re.IGNORECASE)
+_FEWEST_COORDINATES = 42  # of one hand
 
 
 def read_dataset(path: Path, protocol: Protocol = "own") -> list[Sample]:
     """Every sample that the protocol uses, each with a split."""
-    if path.is_file() and path.suffix.lower() == ".parquet":
-        samples = _read_landmarks(path)
-    elif path.name.lower() != "metadata.csv" and (published := read_published(path)):
-        samples = published
-    elif not path.is_dir():
-        raise DataError(f"{path}: expected a data set's folder or Parquet file; unpack it first if it is an archive")
-    elif tables := [file for file in path.iterdir() if file.name.lower() == "metadata.csv"]:
-        samples = [_row_to_sample(tables[0], *row) for row in read_rows(tables[0], "file_name", "label")]
-    else:
-        samples = _read_folders(path)
-    if not samples:
-        raise DataError(f"{path}: no photos or clips found; expected metadata.csv or a folder for each label")
-    spellings = defaultdict(set)
-    for sample in samples:
-        spellings[sample.label.casefold()].add(sample.label)
-    if clash := next((names for names in spellings.values() if len(names) > 1), None):
-        raise DataError(f"{path}: the labels {' and '.join(sorted(clash))} differ only in case; spell them one way")
-    samples = [replace(sample, source=sample.source or path.resolve().stem) for sample in samples]
+    try:
+        if not path.exists():
+            raise DataError(f"{path}: no such file or folder")
+        samples = (read_published(path) or read_folder(path)) if path.is_dir() else _read_file(path)
+        if not samples:
+            raise DataError(f"{path}: {_why_empty(path)}")
+    except OSError as error:
+        raise DataError(f"{error.filename or path}: {error.strerror}") from error
+    tidy, name = cache(normal), name_of(path)
+    samples = [
+        s
+        if (names := (tidy(s.label), tidy(s.signer), tidy(s.source or name))) == (s.label, s.signer, s.source)
+        else Sample(s.path, *names, s.split, s.landmarks)
+        for s in samples
+    ]
+    _check_labels({sample.label for sample in samples}, path)
     return split(samples, protocol, path)
 
 
-def _row_to_sample(table: Path, where: str, row: dict[str, str]) -> Sample:
-    for column in ("file_name", "label"):
-        if not row.get(column):
-            raise DataError(f"{where}: {column} is empty")
-    path = table.parent / row["file_name"].replace("\\", "/")
-    if not path.is_file():
-        raise DataError(f"{where}: there is no file {row['file_name']}")
-    label, signer = " ".join(row["label"].split()), " ".join(row.get("signer", "").casefold().split())
-    return Sample(path, label, signer, row.get("source", ""), _split(row.get("split"), where))
+def name_of(path: Path) -> str:
+    path = path.resolve()
+    return (path.parent if path.name.lower() == "metadata.csv" else path).stem
 
 
-def _split(name: str | None, where: str) -> str:
-    if split := _SPLIT_NAMES.get((name or "train").lower()):
-        return split
-    raise DataError(f"{where}: the split is {name!r}, not train, val or test")
+def _read_file(path: Path) -> list[Sample]:
+    suffix = path.suffix.lower()
+    if suffix == ".parquet":
+        return read_parquet(path)
+    if suffix in _ARRAYS:
+        raise DataError(f"{path}: arrays of landmarks {_LANDMARKS}")
+    if suffix in _ARCHIVES:
+        raise DataError(f"{path}: this is an archive; unpack it and give the folder")
+    if suffix not in _TABLES:
+        raise DataError(f"{path}: expected a data set's folder, CSV file or Parquet file")
+    if has_columns(path, "file_name", "label"):
+        return read_metadata(path)
+    if samples := read_published(path):
+        return samples
+    if any(sum(bool(_NUMBER.fullmatch(cell)) for cell in row) >= _FEWEST_COORDINATES for row in first_rows(path)):
+        raise DataError(f"{path}: its rows of numbers are not Sign MNIST's, and CSV files of landmarks {_LANDMARKS}")
+    return read_metadata(path)  # which names what it lacks
 
 
-def _read_folders(root: Path) -> list[Sample]:
-    """[SPLIT/]LABEL/[SIGNER/]FILE"""
-    folders = folders_in(root)
-    by_split = folders and all(folder.name.lower() in _SPLIT_NAMES for folder in folders)
-    samples = []
-    for parent in folders if by_split else [root]:
-        split = _SPLIT_NAMES[parent.name.lower()] if by_split else "train"
-        for folder in folders_in(parent):
-            if not (files := media_in(folder)):
-                raise DataError(f"{folder}: the label {folder.name!r} has no photos or clips")
-            for file in files:
-                signer = "" if file.parent == folder else file.relative_to(folder).parts[0].casefold()
-                samples.append(Sample(file, folder.name, signer, split=split))
-    return samples
+def _why_empty(path: Path) -> str:
+    if path.is_file():
+        return "it has no rows"
+    for file in sorted(path.rglob("[!.]*")):
+        if (suffix := file.suffix.lower()) in _ARRAYS:
+            return f"no photos or clips found, and arrays of landmarks such as {file.name} {_LANDMARKS}"
+        if suffix in (*_TABLES, ".parquet"):
+            return f"no photos or clips found; if {file} is the data set, give its own path"
+        if suffix in _ARCHIVES:
+            return f"no photos or clips found; unpack {file.name} first"
+    return "no photos or clips found; expected metadata.csv or a folder for each label"
 
 
-def _read_landmarks(path: Path) -> list[Sample]:
-    import pyarrow.parquet
-
-    try:
-        table = pyarrow.parquet.read_table(path)
-        points = [np.asarray(cell.values, np.float32).reshape(-1, 67, 2) for cell in table["points"]]
-        return [
-            Sample(path / row["id"], row["label"], row.get("signer") or "", "", _split(row.get("split"), str(path)), at)
-            for row, at in zip(table.drop_columns("points").to_pylist(), points, strict=True)
-        ]
-    except (OSError, KeyError, ValueError) as error:
-        raise DataError(f"{path}: expected the columns id, label and points (frames × 67 × 2): {error}") from error
+def _check_labels(labels: set[str], path: Path) -> None:
+    spellings = defaultdict(list)
+    for label in sorted(labels):
+        if not label or re.search("[\ud800-\udfff]", label):  # bytes of a name that are not text
+            raise DataError(f"{path}: the label {label!r} is blank or not in UTF-8; rename it")
+        spellings[folded(label)].append(label)
+    if clash := next((names for names in spellings.values() if len(names) > 1), None):
+        raise DataError(f"{path}: the labels {' and '.join(clash)} differ only in case; spell them one way")

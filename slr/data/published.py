@@ -14,7 +14,7 @@ from PIL import Image
 from slr.data.cache import cache_root
 from slr.data.samples import Sample
 from slr.data.splits import by_number
-from slr.data.tables import read_rows
+from slr.data.tables import has_columns, read_rows
 from slr.errors import DataError, MediaError
 from slr.media.clips import Frame
 from slr.media.files import folders_in, media_in
@@ -58,9 +58,9 @@ def _sign_mnist(path: Path) -> list[Sample]:
     named = {
         file.name.lower(): file for file in sorted(path.glob("*/*.[cC][sS][vV]")) + sorted(path.glob("*.[cC][sS][vV]"))
     }
-    tables = (
-        [path] if path.suffix.lower() == ".csv" else [f for name, f in named.items() if name.startswith("sign_mnist")]
-    )
+    tables = [file for name, file in named.items() if name.startswith("sign_mnist")]
+    if path.is_file() and has_columns(path, "label", f"pixel{_MNIST_SIDE**2}"):
+        tables = [path]
     for table in filter(Path.is_file, tables):
         folder = _converted([table], partial(_unpack_mnist, table))
         split = "test" if "test" in table.stem.lower() else "train"

@@ -1,11 +1,12 @@
 """One labelled photo, clip or landmark sequence."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
-from slr.media.files import PHOTO_SUFFIXES
+from slr.media.files import is_photo
 
 SPLITS = ("train", "val", "test")
 
@@ -19,9 +20,9 @@ class Sample:
     split: str = ""
     landmarks: np.ndarray | None = field(default=None, compare=False, repr=False)  # in place of a file
 
-    @property
+    @cached_property
     def is_photo(self) -> bool:
-        return self.path.suffix.lower() in PHOTO_SUFFIXES
+        return self.landmarks is None and is_photo(self.path)
 
 
 def spaced(items: list, count: int) -> list:

@@ -3,23 +3,34 @@
 import csv
 import io
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from slr.errors import DataError
 
+_SEPARATORS = ",;\t|"
+_TOP = 50  # lines within which a header is looked for, to tell what kind of table it is
 
-def read_rows(table: Path, *needed: str) -> Iterator[tuple[str, dict[str, str]]]:
-    """Each row that is not empty, with its place for messages. Column names come in lower case, with _ for spaces."""
+
+def read_rows(table: Path, *needed: str, as_written: bool = False) -> Iterator[tuple[str, dict[str, str]]]:
+    """Each row that is not empty, with its place for messages. Column names come in lower case, with _ for spaces.
+
+    `as_written` leaves the names of the columns that are not needed as they are.
+    """
     try:
         text = table.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         raise DataError(f"{table}: not UTF-8 text; save it as CSV UTF-8") from error
-    for separator in ",;\t|":
+    for separator in _SEPARATORS:
         reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
         try:
             for cells in reader:  # anything above the header is a title
-                header = ["_".join(cell.lower().split()).replace("filename", "file_name") for cell in cells]
+                header = _header(cells)
                 if set(needed) <= set(header):
+                    if as_written:
+                        header = [
+                            name if name in needed else cell.strip() for name, cell in zip(header, cells, strict=True)
+                        ]
                     for row in reader:
                         if any(cells := [cell.strip() for cell in row]):
                             yield f"{table}, line {reader.line_num}", dict(zip(header, cells, strict=False))
@@ -27,3 +38,18 @@ def read_rows(table: Path, *needed: str) -> Iterator[tuple[str, dict[str, str]]]
         except csv.Error as error:
             raise DataError(f"{table}, line {reader.line_num}: {error}") from error
     raise DataError(f"{table}: no header row with the columns {' and '.join(needed)}")
+
+
+def first_rows(table: Path) -> Iterator[list[str]]:
+    """Its first lines, cut by each separator in turn."""
+    with table.open(encoding="utf-8-sig", errors="replace") as file:
+        lines = list(islice(file, _TOP))
+    return ([cell.strip().strip('"') for cell in line.split(mark)] for mark in _SEPARATORS for line in lines)
+
+
+def has_columns(table: Path, *needed: str) -> bool:
+    return any(set(needed) <= set(_header(cells)) for cells in first_rows(table))
+
+
+def _header(cells: list[str]) -> list[str]:
+    return ["_".join(cell.lower().split()).replace("filename", "file_name") for cell in cells]

@@ -6,12 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
+from slr.checkpoints import file_hash, open_checkpoints
 from slr.data.datasets import read_dataset
+from slr.data.notes import note, some
 from slr.data.samples import Sample, spaced
 from slr.data.splits import by_label
 from slr.data.tracks import glimpsed, track, track_files
 from slr.data.variants import TIGHT_CROP, vary_photo
 from slr.errors import DataError
+from slr.labels import normal
 from slr.media.files import open_media
 from slr.tracking import Hand, Scene
 from slr.training.recipe import Data, Recipe
@@ -75,11 +78,18 @@ def gather(recipe: Recipe, root: Path, cluster: str | None = None) -> Examples:
         chosen["train"] += _choose(data, [s for s in samples if s.split in data.train or s in spare], data.per_label)
         chosen["val"] += _choose(data, kept, data.val_per_label or data.per_label)
         chosen["unlabelled"] += [(sample, NO_SIGN) for sample in samples if sample.split in data.unlabelled]
+    if earlier := _earlier_spellings(recipe):
+        chosen = {part: [(s, earlier.get(label, label)) for s, label in pairs] for part, pairs in chosen.items()}
     labels = sorted({label for _, label in chosen["train"]} - {NO_SIGN})
     if len(labels) < 2:
         raise DataError(f"training needs at least two labels, and found only {', '.join(map(repr, labels)) or 'none'}")
     if unseen := sorted({label for _, label in chosen["val"]} - {*labels, NO_SIGN}):
         raise DataError(f"these labels are in val but not in train: {', '.join(unseen)}")
+    if not chosen["val"]:
+        raise DataError("too few files to hold any out for val; give each label at least two, and better twenty")
+    counts = Counter(label for _, label in chosen["train"] + chosen["val"])
+    if lone := [label for label in labels if counts[label] == 1]:
+        note(f"These labels have only one file, so the val accuracy says nothing of them: {some(lone)}.")
     samples = [sample for part in chosen.values() for sample, _ in part]
     if recipe.kind == "moving" and (photo := next((sample for sample in samples if sample.is_photo), None)):
         raise DataError(f"{photo.path}: a model of moving signs trains on clips; keep photos in a set of their own")
@@ -95,9 +105,30 @@ def gather(recipe: Recipe, root: Path, cluster: str | None = None) -> Examples:
         raise DataError(f"no hand was found in any training file of: {', '.join(handless)}")
     if not examples.val:
         raise DataError("no file with a hand is left for val; give each label at least five photos or clips")
+    _note_copies(examples)
     for part in (examples.train, examples.val):
         part += _tight_crops(part, recipe.tight_crops, cluster)
     return examples
+
+
+def _earlier_spellings(recipe: Recipe) -> dict[str, str]:
+    """A checkpoint that is trained further keeps its labels in the Unicode form, and so the order, that it has."""
+    parts = [part for network in recipe.networks if network.start_from for part in open_checkpoints(network.start_from)]
+    return {normal(label): label for part in parts for label in part.config.labels}
+
+
+def _note_copies(examples: Examples) -> None:
+    def content(example: Example) -> int | str:
+        """The same pictures give the same track, whatever file they are in."""
+        points = b"".join(hand.points.tobytes() for scene in example.scenes for hand in scene.hands)
+        return hash(points) if points or example.sample.landmarks is not None else file_hash(example.sample.path)
+
+    trained = {content(example): example.sample.path for example in examples.train}
+    if copies := [(e.sample.path, trained[key]) for e in examples.val if (key := content(e)) in trained]:
+        note(
+            f"Warning: {len(copies)} of the {len(examples.val)} files in val are copies of files in train, such as "
+            f"{copies[0][0]} of {copies[0][1]}. The val accuracy will be too high; record each example afresh."
+        )
 
 
 def _check_names(data: Data, samples: list[Sample]) -> None:
@@ -119,8 +150,8 @@ def _choose(data: Data, samples: list[Sample], per_label: int | None) -> list[tu
 
 def _tight_crops(examples: list[Example], share: float, cluster: str | None) -> list[Example]:
     # Chosen by content, so that recipes share cached tracks.
-    photos = [e for e in examples if e.has_hand and e.sample.is_photo]
-    photos = [example for example in photos if example.sample.path.stat().st_size // 2 % 100 < share * 100]
+    files = [e for e in examples if share and e.has_hand and e.sample.landmarks is None]
+    photos = [e for e in files if e.sample.path.stat().st_size // 2 % 100 < share * 100 and e.sample.is_photo]
     tracks = track_files([example.sample.path for example in photos], TIGHT_CROP, cluster)
     crops = [Example(e.sample, e.label, scenes, e.scenes[0].hands[0]) for e, scenes in zip(photos, tracks, strict=True)]
     return [example for example in crops if example.has_hand]

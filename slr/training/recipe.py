@@ -2,14 +2,16 @@
 
 import math
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from slr.checkpoints import MOVING_INPUTS, Design, Strict
-from slr.data.datasets import read_dataset
+from slr.data.datasets import name_of, read_dataset
+from slr.data.samples import spaced
 from slr.data.splits import Protocol
+from slr.labels import normal
 from slr.media.files import open_media
 from slr.models import ARCHITECTURES
 from slr.models.storage import Storage
@@ -17,6 +19,7 @@ from slr.models.two_stage import TwoStage
 from slr.training.handshapes import SHAPES
 
 Split = Literal["train", "val", "test"]
+Name = Annotated[str, AfterValidator(normal)]  # of a label or a source, in the form that data sets give it
 _TRACKABLE = 48  # pixels a side; in smaller photos, such as Sign MNIST's, the tracker finds few hands
 _PICTURES = ("crop", "frame", "clip")
 
@@ -27,11 +30,11 @@ class Data(Strict):
     train: list[Split] = ["train"]
     val: list[Split] = ["val"]
     unlabelled: list[Split] = []  # photos to adapt to; their labels are not read
-    source: str | None = None  # one name for the whole set, in place of its own sources
+    source: Name | None = None  # one name for the whole set, in place of its own sources
     val_kept: float = Field(default=1, gt=0, le=1)  # share of val that stays out of training
-    labels: dict[str, str] | list[str] | None = None  # keeps only these; a table renames them, and "" is "no sign"
-    skip_labels: list[str] = []
-    skip_sources: list[str] = []
+    labels: dict[Name, Name] | list[Name] | None = None  # keeps only these; a table renames them, and "" is "no sign"
+    skip_labels: list[Name] = []
+    skip_sources: list[Name] = []
     per_label: int | None = Field(default=None, gt=0)  # at most this many of a label, evenly spaced
     val_per_label: int | None = Field(default=None, gt=0)  # the same for val, if it differs
 
@@ -144,10 +147,10 @@ class Recipe(Strict):
     networks: list[Network] = Field(min_length=1)
     strokes: bool = False
     tight_crops: float = Field(default=0, ge=0, le=1)  # share of photos also tracked cropped and stretched square
-    rest_when_hanging: list[str] = []  # labels that become "no sign" when turned to point down or lie level
-    when_upright: dict[str, str] = {}  # what a label becomes when turned so that its index finger points up
+    rest_when_hanging: list[Name] = []  # labels that become "no sign" when turned to point down or lie level
+    when_upright: dict[Name, Name] = {}  # what a label becomes when turned so that its index finger points up
     posed_no_sign: list[str] = []  # hand shapes that are posed as examples of "no sign"
-    terms: dict[str, str] = {}  # each source's credit and terms, for the model card
+    terms: dict[Name, str] = {}  # each source's credit and terms, for the model card
 
     @property
     def kind(self) -> Literal["held", "moving"]:
@@ -183,15 +186,16 @@ def recipe_for(dataset: Path) -> Recipe:
     """A recipe for a user's own signs: held shapes from photos, moving signs from clips."""
     samples = read_dataset(dataset)
     labels = len({sample.label for sample in samples})
+    looked_at = spaced(samples, 201)  # telling a photo from a clip opens the file
     first = open_media(samples[0].path) if samples[0].is_photo else None
     if isinstance(first, np.ndarray) and max(first.shape) < _TRACKABLE:
         settings: dict[str, Any] = {"width": 96}
         network = Network(architecture="gwo-ctransnet", input="frame", settings=settings, size=32, epochs=10, batch=64)
-    elif sum(sample.is_photo for sample in samples) > len(samples) / 2:
+    elif sum(sample.is_photo for sample in looked_at) > len(looked_at) / 2:
         network = Network(architecture="joint-mlp", input="points", steps=min(400 + 100 * labels, 4000))
     else:
         settings = {"depth": all(sample.landmarks is None for sample in samples)}
         steps = min(300 + 60 * labels, 6000)
         network = Network(architecture="motion-net", input="motion", settings=settings, size=24, steps=steps, batch=48)
     dataset = dataset.resolve()
-    return Recipe(name=dataset.stem, data=[Data(path=dataset.name)], networks=[network])
+    return Recipe(name=name_of(dataset), data=[Data(path=dataset.name)], networks=[network])

@@ -8,6 +8,7 @@ from tqdm import tqdm
 
 import slr
 from slr.errors import DataError
+from slr.labels import normal
 from slr.recognition.motion import trim
 from slr.training.examples import Example, Examples
 from slr.training.feeds import NO_PIXELS, Batch, readings
@@ -19,11 +20,12 @@ class Teacher:
         self._settings, recognizer = settings, slr.load(settings.teacher)
         if (classifier := recognizer.shapes if kind == "held" else recognizer.words) is None:
             raise DataError(f"the teacher {settings.teacher} does not read {kind} signs")
-        if unknown := sorted(set(examples.labels) - set(classifier.labels)):
+        taught, known = [*map(normal, examples.labels)], [*map(normal, classifier.labels)]
+        if unknown := sorted(set(taught) - set(known)):
             raise DataError(f"the teacher {settings.teacher} does not know the label {unknown[0]!r}")
         self._classifier, self._truths = classifier, torch.tensor(examples.targets(examples.train))
         self._looks = any(member.input in ("crop", "frame") for member in classifier.config.members)
-        shared = [*map(classifier.labels.index, examples.labels), -1]
+        shared = [*map(known.index, taught), -1]
         chances = [self._read(example)[shared] for example in tqdm(examples.train, "Teacher", disable=None)]
         self._answers = ((torch.tensor(np.stack(chances)) + 1e-12).log() / settings.temperature).softmax(1).float()
 
