@@ -1,3 +1,6 @@
+import itertools
+import shutil
+import subprocess
 import tracemalloc
 import wave
 from fractions import Fraction
@@ -7,10 +10,16 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 import slr
-from slr.media.clips import Clip, Frame, Pacer
+from slr.media.clips import Clip, Frame
+from slr.media.files import is_photo, media_in
+from slr.media.timing import Clock, Pacer
 from slr.media.writing import write_clip
+from slr.rendering import draw_scene, spell
+from tests.conftest import require
+from tests.hands import POSES, hand
 
 
 def encode(frames, path, codec="libx264", pixels="yuv420p", turns=0, start=0, options=None, title=""):
@@ -21,8 +30,8 @@ def encode(frames, path, codec="libx264", pixels="yuv420p", turns=0, start=0, op
             "libvpx": {"deadline": "realtime"},
         }
         stream = container.add_stream(codec, rate=15, options=quick.get(codec, {}))
-        stream.height, stream.width = np.rot90(frames[0].pixels, turns).shape[:2]
-        stream.pix_fmt, stream.codec_context.time_base = pixels, Fraction(1, 1000)
+        stream.cctx.height, stream.cctx.width = np.rot90(frames[0].pixels, turns).shape[:2]
+        stream.cctx.pix_fmt, stream.codec_context.time_base = pixels, Fraction(1, 1000)
         if turns:
             stream.set_display_rotation(-90 * turns)
         for frame in frames:
@@ -32,6 +41,25 @@ def encode(frames, path, codec="libx264", pixels="yuv420p", turns=0, start=0, op
         container.mux(stream.encode())
 
 
+def without_repeats(frames):
+    return [next(same) for _, same in itertools.groupby(frames, lambda frame: id(frame.pixels))] + frames[-1:]
+
+
+def join(frames, path, start):
+    """Two recordings, each with its own clock, end to end."""
+    parts = b""
+    for part, shift in ((frames[:22], 5), (frames[22:], start)):
+        encode(part, path, start=shift)
+        parts += path.read_bytes()
+    path.write_bytes(parts)
+
+
+def animate(frames, path):
+    """Pillow stores a pause as one long frame."""
+    first, *rest = (Image.fromarray(frame.pixels).reduce(2) for frame in frames)
+    first.save(path, save_all=True, append_images=rest, duration=70, speed=10, method=0)
+
+
 SAVED_AS = {
     "portrait.mov": lambda frames, path: encode(frames, path, turns=1),
     "upside-down.mp4": lambda frames, path: encode(frames, path, turns=2),
@@ -39,6 +67,9 @@ SAVED_AS = {
     "variable-rate.mkv": lambda frames, path: encode([f for at, f in enumerate(frames) if at < 20 or at % 3], path),
     "late-start.ts": lambda frames, path: encode(frames, path, start=100),
     "no-duration.webm": lambda frames, path: encode(frames, path, "libvpx", options={"live": "1"}),
+    "pauses-as-long-frames.mkv": lambda frames, path: encode(without_repeats(frames), path),
+    "joined.ts": lambda frames, path: join(frames, path, 0),
+    "joined-an-hour-later.ts": lambda frames, path: join(frames, path, 3600),
 }
 
 
@@ -69,7 +100,7 @@ def sound(path):
     [
         (lambda path: None, "no such file"),
         (lambda path: path.touch(), "empty"),
-        (lambda path: path.write_text("shopping list\n" * 200), "not a photo or clip"),
+        (lambda path: path.write_text("shopping list\n" * 200), "not a photo or clip that can be read$"),
         (sound, "sound but no picture"),
     ],
 )
@@ -129,3 +160,87 @@ def test_skipping_frames_of_a_large_clip_leaves_the_others_as_they_are(tmp_path)
     assert len(every) == 60 and len(thinned) == 30 and every[0].shape == (48, 960, 3)
     assert all(np.array_equal(frame.pixels, every[frame.time]) for frame in thinned)
     assert np.abs(every[0][0, :50] - ramp[0, :50] * 4 / 3).mean() < 4
+
+
+@pytest.fixture(scope="module")
+def ffmpeg(tmp_path_factory):
+    """Saves a rendered HELLO with these options."""
+    require(shutil.which("ffmpeg"), "FFmpeg")
+    source = tmp_path_factory.mktemp("hello") / "hello.mp4"
+    write_clip((Frame(f.pixels[::2, ::2].copy(), f.time) for f in spell("HELLO", POSES, 30)), source)
+
+    def save(path, options):
+        subprocess.run(["ffmpeg", "-nostdin", "-v", "error", "-i", source, *options.split(), path], check=True)
+        return path
+
+    save.first_frame = next(Clip(source).frames()).pixels
+    return save
+
+
+CONVERTED = {
+    "repeats.ogv": "-c:v libtheora -q:v 7",
+    "b-frames.avi": "-c:v libx264 -preset veryfast -bf 3",
+    "ycgco.mp4": "-vf zscale=min=170m:m=ycgco:pin=709:tin=709:p=709:t=709 -colorspace ycgco -preset ultrafast",
+    "raw.h264": "-preset ultrafast",
+    "windows.wmv": "-q:v 3",
+    "flash.flv": "-q:v 3",
+}
+
+
+@pytest.mark.parametrize("name", CONVERTED)
+def test_clips_from_other_programs_read_right(letters, ffmpeg, tmp_path, name):
+    path = ffmpeg(tmp_path / name, CONVERTED[name])
+    assert np.abs(next(Clip(path).frames()).pixels - ffmpeg.first_frame.astype(int)).mean() < 3
+    assert letters.predict(path).text == "HELLO"
+    if name != "raw.h264":  # which does not say where it ends
+        path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+        with pytest.raises(slr.SlrError, match="cut short"):
+            list(Clip(path).frames())
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+@pytest.mark.parametrize("turns", range(4))
+def test_every_display_matrix_is_shown_as_a_player_shows_it(tmp_path, turns, mirrored):
+    stored = np.kron(np.arange(6).reshape(2, 3, 1) * 40, np.ones((16, 16, 3))).astype(np.uint8)
+    with av.open(tmp_path / "a.mp4", "w") as container:
+        stream = container.add_stream("libx264", rate=15, width=48, height=32)
+        stream.set_display_rotation(90 * turns, hflip=mirrored)
+        container.mux(stream.encode(av.VideoFrame.from_ndarray(stored, format="rgb24")) + stream.encode())
+    expected = np.rot90(stored, turns)[:, :: -1 if mirrored else 1]
+    assert np.abs(next(Clip(tmp_path / "a.mp4").frames()).pixels - expected.astype(int)).mean() < 4
+
+
+@pytest.mark.parametrize("suffix", [".gif", ".png", ".webp", ".avif"])
+def test_an_animated_picture_is_a_clip_with_a_clips_checks(letters, cab_frames, tmp_path, suffix):
+    animate(cab_frames, path := tmp_path / f"moving{suffix}")
+    assert letters.predict(path).text == "CAB" and not is_photo(path)
+    assert max(Clip(path).timestamps()) == pytest.approx(len(cab_frames) * 0.07, abs=0.1)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
+    with pytest.raises(slr.SlrError, match="cut short"):
+        letters.predict(path)
+
+
+def test_a_folders_files_are_found_by_content_too(photo, clip, tmp_path):
+    (folder := tmp_path / "folder").mkdir()
+    (tmp_path / "elsewhere").mkdir()
+    (folder / "linked").symlink_to(tmp_path / "elsewhere")
+    (folder / "linked/back").symlink_to(folder)
+    for name, source in {"a.ogg": clip, "b": photo, "c.ppm": photo, "linked/d.ts": clip}.items():
+        shutil.copy(source, folder / name)
+    sound(folder / "song.ogg")
+    (folder / "code.ts").write_text("let x = 1")
+    (folder / "broken.mp4").touch()  # which must be reported
+    assert [path.name for path in media_in(folder)] == ["a.ogg", "b", "broken.mp4", "c.ppm", "d.ts"]
+
+
+@pytest.mark.parametrize(("place", "cause"), [((0, -1.9), "partly outside"), ((0, 1.35), "along the bottom")])
+def test_a_hand_that_is_out_of_place_is_named_as_the_cause(letters, tmp_path, place, cause):
+    pixels = draw_scene([hand("B", *place) * (1, 0.55 if place[1] > 0 else 1, 1) + (0, 0.6 * (place[1] > 0), 0)])
+    write_clip([Frame(pixels, at / 15) for at in range(15)], tmp_path / "edge.mp4")
+    assert cause in letters.predict(tmp_path / "edge.mp4").message
+
+
+@given(st.lists(st.none() | st.floats(0, 1e4), min_size=1, max_size=20), st.booleans())
+def test_time_starts_at_zero_and_never_goes_back(stamps, spliced):
+    times = list(map(Clock(0.04, spliced=spliced).tell, stamps))
+    assert times[0] == 0 and times == sorted(times)

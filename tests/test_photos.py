@@ -63,11 +63,29 @@ def test_arrays_and_pil_images(letters, convert):
 
 
 @pytest.mark.parametrize(
-    "bad", [np.zeros((3, 64, 64), np.uint8), np.zeros((0, 0, 3), np.uint8), np.full((9, 9), 300), 7]
+    "bad",
+    [
+        np.zeros((3, 64, 64), np.uint8),
+        np.zeros((0, 0, 3), np.uint8),
+        np.full((9, 9), 300),
+        7,
+        None,
+        np.full((21, 3), 0.5),
+        np.full((2, 21, 3), 0.5),
+        np.full((40, 63), 0.5),
+    ],
 )
 def test_what_is_not_a_picture_is_refused(letters, bad):
     with pytest.raises(slr.SlrError, match="expected"):
         letters.predict(bad)
+    with pytest.raises(slr.SlrError, match="expected"):
+        letters.stream().push(bad)
+
+
+@pytest.mark.parametrize("told", [False, True])
+def test_opencvs_colour_order_gives_the_same_answer(letters, told):
+    pixels = photo_of("R")
+    assert letters.predict(pixels[..., ::-1], bgr=told) == letters.predict(pixels)
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,6 @@
 """Clips as upright RGB frames with timestamps, decoded one at a time."""
 
 import contextlib
-import math
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -9,15 +8,22 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import av
+import filetype
 import numpy as np
-from av.video.reformatter import VideoReformatter
+from av.container import InputContainer
 
 from slr.errors import MediaError
+from slr.media.endings import ends_early
+from slr.media.timing import Clock, Pacer, slot
+from slr.media.upright import MAX_SIDE, Upright
 
-MAX_SIDE, MAX_PIXELS = 960, 8192 * 4352
+MAX_PIXELS = 8192 * 4352
 _AHEAD = 8  # frames
-# Containers that hold their own pictures: a playlist could make FFmpeg open other files or the network.
-_CONTAINERS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,gif,apng,yuv4mpegpipe,wav,mp3,flac,aac"
+# Formats that hold their own pictures: a playlist could make FFmpeg open other files or the network.
+_CONTAINERS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,mxf,dv,ivf,nut,h264,hevc,mpegvideo,yuv4mpegpipe"
+_ANIMATIONS = "gif,apng,webp_anim"
+_SOUNDS = "wav,mp3,flac,aac"
+_PAUSE, _REPEAT_EVERY, _REPEAT_FOR = 0.26, 0.1, 3.0  # seconds
 
 
 @dataclass(frozen=True)
@@ -26,88 +32,104 @@ class Frame:
     time: float  # seconds since the first frame
 
 
-class Pacer:
-    """Thins a stream to `rate` frames a second, by timestamp."""
-
-    def __init__(self, rate: float | None) -> None:
-        self._rate = rate
-        self._last_slot = -math.inf
-
-    def is_due(self, time: float) -> bool:
-        if self._rate is None:
-            return True
-        slot = _slot(time, self._rate)
-        due, self._last_slot = slot > self._last_slot, max(slot, self._last_slot)
-        return due
-
-
-def _slot(time: float, rate: float) -> int:
-    return math.floor(time * rate + 0.25)  # the offset keeps rounded timestamps off a slot's edge
-
-
 class Clip:
-    """A video file. `duration` is the container's claim, good only for progress bars, and may be None."""
+    """A video file or an animated picture. `duration` is the file's claim, good for progress bars, and may be None."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        with self._open() as container:
+        with self._open() as (container, stream):
             self.duration = container.duration / av.time_base if container.duration else None
-            if (stream := _picture_streams(container)[0]).width * stream.height > MAX_PIXELS:
+            if stream.codec_context.width * stream.codec_context.height > MAX_PIXELS:
                 raise MediaError(f"{path}: the clip's frames are larger than 8K")
 
     def timestamps(self) -> Iterator[float]:
-        """Of each frame, in seconds from the first. It is quick, since nothing is decoded."""
-        with self._open() as container, contextlib.suppress(av.FFmpegError):  # `frames` reports damage
-            origin = None
-            for packet in container.demux(_picture_streams(container)[0]):
-                time = float((packet.pts or packet.dts or 0) * packet.time_base)
-                origin = time if origin is None else origin
-                yield time - origin
+        """When each frame ends. It is quick, since nothing is decoded."""
+        with self._open() as (container, stream), contextlib.suppress(av.FFmpegError):  # `frames` reports damage
+            clock = _clock(container, stream)
+            for packet in container.demux(stream):
+                yield clock.tell(_seconds(packet.pts if packet.dts is None else packet.dts, stream)) + _length(packet)
 
     def frames(self, rate: float | None = None) -> Iterator[Frame]:
-        """Every frame, or at most `rate` of them a second."""
-        pacer, reformatters = Pacer(rate), (VideoReformatter(), VideoReformatter())
-        with self._open() as container:
-            stream = _picture_streams(container)[0]
-            stream.codec_context.options = {"max_pixels": str(MAX_PIXELS)}  # a clip may change its size midway
-            step = 1 / float(stream.guessed_rate or 25)
-            origin, time = None, -step
+        """Every frame, or at most `rate` of them a second.
+
+        Screen recorders and animations store a pause as one long frame. It is repeated, as a player keeps showing it.
+        """
+        with self._open() as (container, stream):
+            pacer, clock = Pacer(rate), _clock(container, stream)
+            upright = Upright(float(stream.sample_aspect_ratio or 1))
+
+            def shown(picture: av.VideoFrame, start: float, end: float) -> Iterator[Frame]:
+                pause = min(end - start - _REPEAT_EVERY / 2, _REPEAT_FOR) if end - start > _PAUSE else _REPEAT_EVERY
+                if times := list(filter(pacer.is_due, (start + np.arange(0, pause, _REPEAT_EVERY)).tolist())):
+                    pixels = upright(picture)
+                    yield from (Frame(pixels, time) for time in times)
+
+            last, since = None, 0.0
             try:
-                for frame in _decode(container, stream, rate):
-                    stamp = time + step if frame.time is None else frame.time
-                    origin = stamp if origin is None else origin
-                    time = max(time, stamp - origin)
-                    if pacer.is_due(time):
-                        yield Frame(_upright(frame, reformatters, float(stream.sample_aspect_ratio or 1)), time)
+                for picture in self._decode(container, stream, rate):
+                    time = clock.tell(_seconds(picture.best_effort_timestamp, stream))
+                    if last is not None:
+                        yield from shown(last, since, time)
+                    last, since = picture, time
+                if last is None:
+                    raise self._damaged()
+                yield from shown(last, since, since + (_seconds(last.duration, stream) or 0))
             except av.FFmpegError as error:
-                raise MediaError(f"{self.path}: the clip is damaged or cut short ({error.strerror})") from error
-            if origin is None or _ends_early(stream, self.path, origin + time):
-                raise MediaError(f"{self.path}: the clip is damaged or cut short")
+                raise self._damaged(f" ({error.strerror})") from error
 
-    def _open(self) -> av.container.InputContainer:
+    def _decode(self, container: InputContainer, stream: av.VideoStream, rate: float | None) -> Iterator[av.VideoFrame]:
+        """In a large clip, a frame that no other depends on is skipped once its moment has one: often half."""
+        decoder, origin, taken = stream.codec_context, None, deque[int](maxlen=32)
+        decoder.options = {"max_pixels": str(MAX_PIXELS)}  # a clip may change its size midway
+        thinning, reached = max(decoder.width, decoder.height) > MAX_SIDE, 0.0
+        for packet in container.demux():
+            stamp = _seconds(packet.pts, packet)
+            reached = max(reached, (stamp or 0) + _length(packet))
+            if packet.stream_index != stream.index or not packet.size:  # Theora's empty packets repeat a frame
+                continue
+            if rate and thinning and stamp is not None and not packet.is_discard:
+                origin = stamp if origin is None else origin
+                decoder.skip_frame = "NONREF" if (own := slot(stamp - origin, rate)) in taken else "DEFAULT"
+                taken.append(own)
+            yield from stream.decode(packet)
+        yield from stream.decode(None)
+        if ends_early(self.path, container, stream, reached):
+            raise self._damaged()
+
+    def _damaged(self, detail: str = "") -> MediaError:
+        return MediaError(f"{self.path}: the clip is damaged or cut short{detail}")
+
+    @contextlib.contextmanager
+    def _open(self) -> Iterator[tuple[InputContainer, av.VideoStream]]:
         try:
-            container = av.open(f"file:{self.path}", options={"format_whitelist": _CONTAINERS})
+            container = av.open(self.path, options={"format_whitelist": f"{_CONTAINERS},{_ANIMATIONS},{_SOUNDS}"})
         except av.FFmpegError as error:
-            raise MediaError(f"{self.path}: not a photo or clip that can be read; it may be cut short") from error
-        if not _picture_streams(container):
-            cause = "has sound but no picture" if container.streams.audio else "is cut short, or has no picture"
-            container.close()
-            raise MediaError(f"{self.path}: the file {cause}")
-        return container
+            kind = filetype.image_match(self.path) or filetype.video_match(self.path)
+            cause = f"; it starts as {kind.extension.upper()}, but is cut short or of another kind" if kind else ""
+            raise MediaError(f"{self.path}: not a photo or clip that can be read{cause}") from error
+        with container:
+            cover_art = av.stream.Disposition.attached_pic
+            if not (streams := [each for each in container.streams.video if not each.disposition & cover_art]):
+                cause = "has sound but no picture" if container.streams.audio else "is cut short, or has no picture"
+                raise MediaError(f"{self.path}: the file {cause}")
+            # An animated AVIF or HEIF starts with a still.
+            stream = next((each for each in streams if each.frames != 1), streams[0])
+            if stream.codec_context is None:
+                raise MediaError(f"{self.path}: the clip's codec is not one that can be read; save it as H.264")
+            yield container, stream
 
 
-def _decode(
-    container: av.container.InputContainer, stream: av.VideoStream, rate: float | None
-) -> Iterator[av.VideoFrame]:
-    """In a large clip, a frame that no other depends on is skipped once its moment has one: often half."""
-    thinning, origin, taken = max(stream.width, stream.height) > MAX_SIDE, None, deque[int](maxlen=32)
-    for packet in container.demux(stream):
-        if rate and thinning and packet.pts is not None and not packet.is_discard:
-            origin = packet.pts if origin is None else origin
-            slot = _slot(float((packet.pts - origin) * packet.time_base), rate)
-            stream.codec_context.skip_frame = "NONREF" if slot in taken else "DEFAULT"
-            taken.append(slot)
-        yield from packet.decode()
+def _clock(container: InputContainer, stream: av.VideoStream) -> Clock:
+    spliced = bool(container.format.flags & av.format.Flags.ts_discont.value)
+    return Clock(1 / float(stream.guessed_rate or 25), spliced=spliced)
+
+
+def _seconds(ticks: int | None, owner: av.VideoStream | av.Packet) -> float | None:
+    return None if ticks is None else ticks * owner.time_base.numerator / owner.time_base.denominator
+
+
+def _length(packet: av.Packet) -> float:
+    return _seconds(packet.duration, packet) or 0
 
 
 def read_ahead(frames: Iterator[Frame]) -> Iterator[Frame]:
@@ -117,28 +139,3 @@ def read_ahead(frames: Iterator[Frame]) -> Iterator[Frame]:
         while (frame := coming.popleft().result()) is not None:
             coming.append(pool.submit(next, frames, None))
             yield frame
-
-
-def _picture_streams(container: av.container.InputContainer) -> list[av.VideoStream]:
-    cover_art = av.stream.Disposition.attached_pic
-    return [stream for stream in container.streams.video if not stream.disposition & cover_art]
-
-
-def _ends_early(stream: av.VideoStream, path: Path, last_time: float) -> bool:
-    """Whether the file promises pictures that it does not hold. Decoders stop quietly at a clean cut."""
-    if len(index := stream.index_entries) and index[-1].pos + index[-1].size > path.stat().st_size:
-        return True
-    if promised := stream.metadata.get("DURATION"):  # Matroska
-        hours, minutes, seconds = map(float, promised.split(":"))
-        return last_time < hours * 3600 + minutes * 60 + seconds - 1
-    return False
-
-
-def _upright(frame: av.VideoFrame, reformatters: tuple[VideoReformatter, ...], pixel_aspect: float) -> np.ndarray:
-    width = frame.width * pixel_aspect
-    shrink = min(1, MAX_SIDE / max(width, frame.height))
-    size = max(1, round(width * shrink)), max(1, round(frame.height * shrink))
-    # Shrinking before the change of colours takes a third of the time.
-    small = reformatters[0].reformat(frame, *size, threads=1) if frame.format.name.startswith("yuv") else frame
-    pixels = reformatters[1].reformat(small, *size, format="rgb24", threads=1).to_ndarray()
-    return np.ascontiguousarray(np.rot90(pixels, round(frame.rotation / 90)))

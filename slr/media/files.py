@@ -1,15 +1,18 @@
 """Finds and opens media files."""
 
+import contextlib
+import os
 from pathlib import Path
 
 import numpy as np
 
 from slr.errors import MediaError
 from slr.media.clips import Clip
-from slr.media.photos import read_photo
+from slr.media.photos import open_still, read_photo
 
 PHOTO_SUFFIXES = {".jpg", ".jpeg", ".jfif", ".png", ".webp", ".heic", ".heif", ".avif", ".tif", ".tiff", ".bmp"}
-CLIP_SUFFIXES = {".mp4", ".m4v", ".mov", ".webm", ".mkv", ".avi", ".mpg", ".mts", ".wmv", ".3gp", ".ogv", ".gif"}
+CLIP_SUFFIXES = {".mp4", ".m4v", ".mov", ".webm", ".mkv", ".avi", ".mpg", ".mpeg", ".mts", ".m2ts", ".wmv", ".flv"}
+CLIP_SUFFIXES |= {".3gp", ".ogv", ".gif", ".apng"}
 
 
 def open_media(path: Path) -> np.ndarray | Clip:
@@ -26,16 +29,37 @@ def open_media(path: Path) -> np.ndarray | Clip:
     return Clip(path) if photo is None else photo
 
 
+def is_photo(path: Path) -> bool:
+    """By content, without decoding. A file that cannot be read is taken to be what its name says."""
+    with contextlib.suppress(MediaError), open_still(path) as still:
+        if still is not None:
+            return True
+    return path.suffix.lower() in PHOTO_SUFFIXES and not _is_clip(path)
+
+
+def _is_clip(path: Path) -> bool:
+    with contextlib.suppress(MediaError):
+        return bool(Clip(path))
+    return False
+
+
 def media_in(folder: Path) -> list[Path]:
-    """The photos and clips below a folder, in name order, without hidden files."""
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if path.suffix.lower() in PHOTO_SUFFIXES | CLIP_SUFFIXES
-        and path.is_file()
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-    )
+    """The files below a folder that are photos or clips, or are named so. In name order, without hidden ones."""
+    found, visited = [], set[str]()
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        if (real := os.path.realpath(parent)) in visited:  # a link may lead back
+            folders.clear()
+            continue
+        visited.add(real)
+        folders[:] = sorted(filter(_is_shown, folders))
+        found += [Path(parent, name) for name in filter(_is_shown, names)]
+    named = PHOTO_SUFFIXES | CLIP_SUFFIXES
+    return sorted(p for p in found if p.is_file() and (p.suffix.lower() in named or is_photo(p) or _is_clip(p)))
 
 
 def folders_in(parent: Path) -> list[Path]:
-    return sorted(path for path in parent.iterdir() if path.is_dir() and not path.name.startswith((".", "__MACOSX")))
+    return sorted(path for path in parent.iterdir() if path.is_dir() and _is_shown(path.name))
+
+
+def _is_shown(name: str) -> bool:
+    return not name.startswith((".", "__MACOSX"))

@@ -9,21 +9,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from slr.tracking import Face, Hand, Scene
-from slr.tracking.types import PALM
+from slr.tracking import Hand, Scene
+from slr.tracking.types import PALM, PALMS_A_FACE
 
 PRESENT, HAS_FACE = 3, 4  # channels after x, y and z
-PALMS_A_FACE = 1.45
-_REST_LINE = 3.3  # face widths below the face
 _BRIDGE = 0.3  # seconds: a hand missed for less is filled in
 
 
-def is_raised(hand: Hand, face: Face | None) -> bool:
-    return face is None or bool(hand.points[:, 1].min() < face.centre[1] + _REST_LINE * face.width)
-
-
 def raised_hands(scene: Scene) -> list[Hand]:
-    return [hand for hand in scene.hands if is_raised(hand, scene.face)]
+    return [hand for hand in scene.hands if hand.is_raised(scene.face)]
 
 
 def trim(scenes: Sequence[Scene]) -> Sequence[Scene]:

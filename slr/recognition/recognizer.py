@@ -1,6 +1,7 @@
 """A loaded model: photos, clips and streams to text."""
 
 import os
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
@@ -16,11 +17,11 @@ from slr.recognition.classifier import Classifier
 from slr.recognition.photo import read_photo
 from slr.recognition.results import NO_HAND, Prediction, SeenHand, Sign, Update, top_guesses
 from slr.recognition.router import Router
-from slr.recognition.spelling import SpellingReader
+from slr.recognition.spelling import SpellingReader, misplaced
 from slr.recognition.stream import Reader, Stream
 from slr.recognition.transcript import Transcript
 from slr.recognition.words import WordReader
-from slr.tracking import Tracker, find_hands
+from slr.tracking import Tracker, colours, find_hands
 
 Source = str | os.PathLike[str] | np.ndarray | Image.Image
 OnUpdate = Callable[[Update, float], None]  # a frame's result, and the share of the clip done so far
@@ -66,10 +67,10 @@ class Recognizer:
             reader = WordReader(self.words, transcript)
         return Stream(Tracker(self._tracker_folder, faces=bool(self.words)), reader, transcript)
 
-    def predict(self, source: Source, on_update: OnUpdate | None = None) -> Prediction:
+    def predict(self, source: Source, on_update: OnUpdate | None = None, *, bgr: bool = False) -> Prediction:
         """Reads a photo or clip file, an RGB array or a PIL image. `on_update` hears of each frame read in a clip."""
         if isinstance(source, np.ndarray | Image.Image):
-            return self._read_photo(to_rgb(source), "array" if isinstance(source, np.ndarray) else "image")
+            return self._read_photo(to_rgb(source, bgr=bgr), "array" if isinstance(source, np.ndarray) else "image")
         if not isinstance(source, str | os.PathLike):
             raise MediaError(f"expected a path, an array or a PIL image, not {type(source).__name__}")
         media = open_media(Path(source))
@@ -78,21 +79,28 @@ class Recognizer:
         return self._read_photo(media, os.fspath(source))
 
     def _read_clip(self, clip: Clip, source: str, on_update: OnUpdate | None) -> Prediction:
-        stream, saw_hand, duration = self.stream(), False, 0.0
+        stream, causes, duration = self.stream(), Counter[str](), 0.0
         for frame in read_ahead(clip.frames(self.clip_rate)):
             update = stream.push(frame.pixels, frame.time)
-            saw_hand, duration = saw_hand or bool(update.hands), frame.time
+            duration = frame.time
+            if update.hands:
+                causes[min(misplaced(hand.points) for hand in update.hands)] += 1
             if on_update:
                 on_update(update, min(1.0, frame.time / (clip.duration or frame.time + 60)))
         if stream.finish():
             return Prediction(source, stream.text, stream.signs)
-        cause = "the clip is too short to hold a sign" if duration < 0.4 else "a hand was seen, but no sign recognised"
-        return Prediction(source, message=cause if saw_hand else NO_HAND)
+        if not causes:
+            return Prediction(source, message=NO_HAND)
+        cause = causes.most_common(1)[0][0] or "a hand was seen, but no sign recognised"
+        return Prediction(source, message="the clip is too short to hold a sign" if duration < 0.4 else cause)
 
     def _read_photo(self, pixels: np.ndarray, source: str) -> Prediction:
         if self.shapes is None:
             raise MediaError(f"{source}: {self.name} reads moving signs, so it needs a clip, not a photo")
         found = find_hands(pixels, self._tracker_folder) if self.shapes.uses_hands else []
+        if found and all(colours.is_blue(pixels, hand) for hand, _ in found):
+            pixels = colours.swap(pixels)
+            found = find_hands(pixels, self._tracker_folder) or found
         reading = read_photo(self.shapes, pixels, found)
         if reading is None:
             return Prediction(source, message=NO_HAND)

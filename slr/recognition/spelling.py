@@ -59,9 +59,7 @@ class SpellingReader:
         return watched
 
     def _read(self, hand: Hand, pixels: np.ndarray, watched: _Watched | None) -> np.ndarray:
-        outside = (hand.points[1:, :2] < 0) | (hand.points[1:, :2] > pixels.shape[1::-1])
-        # Fingers beyond the frame are the tracker's guesswork, and a hand along the bottom is on a desk or a lap.
-        if outside.any(axis=1).mean() > 0.25 or hand.points[:, 1].min() > 0.75 * len(pixels):
+        if misplaced(hand.points[:, :2] / pixels.shape[1::-1]):
             return np.eye(len(self._classifier.labels) + 1)[-1]
         return self._classifier.read_shape(
             pixels, [hand], [each.points for each in watched.trail.moments] if watched else []
@@ -81,6 +79,13 @@ class SpellingReader:
         )
         self._signer, self._signer_seen = best.hand.id, time
         return best
+
+
+def misplaced(points: np.ndarray) -> str:
+    """Why a hand at these fractions of the frame is not read, if it is not."""
+    if ((points[1:] < 0) | (points[1:] > 1)).any(axis=1).mean() > 0.25:  # those fingers are the tracker's guesswork
+        return "the hand was partly outside the picture"
+    return "the hand stayed along the bottom of the picture, as if at rest" * bool(points[:, 1].min() > 0.75)
 
 
 def prominence(hand: Hand, probabilities: np.ndarray, hands: list[Hand]) -> float:

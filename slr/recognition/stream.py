@@ -38,16 +38,18 @@ class Stream:
     def signs(self) -> tuple[Sign, ...]:
         return tuple(self._transcript.signs)
 
-    def push(self, frame: np.ndarray | Image.Image, time: float | None = None) -> Update:
-        """Reads an RGB frame captured at `time` seconds. Without a time, the clock is used."""
+    def push(self, frame: np.ndarray | Image.Image, time: float | None = None, *, bgr: bool = False) -> Update:
+        """Reads an RGB frame, or OpenCV's with `bgr`, captured at `time` seconds. Without a time, the clock is used."""
+        pixels = to_rgb(frame, bgr=bgr)
         if time is None:
             self._began = self._began or clock.monotonic()
             time = clock.monotonic() - self._began
         if not (math.isfinite(time) and time >= self._time):
             raise MediaError(f"a frame's time must be a number that never goes back, and {time} follows {self._time}")
         self._time = time
-        pixels = to_rgb(frame)
-        return self._reader.update(self._tracker.update(pixels, time), pixels)
+        scene = self._tracker.update(pixels, time)
+        assert scene.pixels is not None
+        return self._reader.update(scene, scene.pixels)
 
     def finish(self) -> str:
         """Reads any sign still under way, and returns the text."""

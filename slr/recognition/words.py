@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from slr.recognition.classifier import Classifier
-from slr.recognition.motion import is_raised, trim
+from slr.recognition.motion import trim
 from slr.recognition.results import NOT_SURE, SeenHand, Sign, Update, top_guesses
 from slr.recognition.segmenter import Boundary, Segmenter
 from slr.recognition.transcript import Draft, Transcript
@@ -45,11 +45,14 @@ class WordReader:
         return bool(self._readings)
 
     def update(self, scene: Scene, pixels: np.ndarray) -> Update:
+        if scene.face and (before := self._scenes and self._scenes[-1].face) and before.id != scene.face.id:
+            self.finish()  # someone else has taken over
+            self._segmenter = Segmenter()
         boundary = self._segmenter.update(scene)
         if self._segmenter.active:
             if not self._readings:
                 self._readings, self._status = [_Reading(scene.time)], "signing"
-            self._scenes.append(self._classifier.remember(scene, pixels))
+            self._scenes.append(self._classifier.remember(replace(scene, pixels=None), pixels))
             while scene.time - self._scenes[0].time > LONGEST:
                 del self._scenes[0]
         if boundary is Boundary.REST:
@@ -58,7 +61,7 @@ class WordReader:
             signs = self._extend().signs
             if boundary is Boundary.PAUSE:
                 self._show(signs, _SURE_MIDWAY)
-        hands = tuple(SeenHand.of(hand, pixels, signing=is_raised(hand, scene.face)) for hand in scene.hands)
+        hands = tuple(SeenHand.of(hand, pixels, signing=hand.is_raised(scene.face)) for hand in scene.hands)
         return Update(scene.time, self._transcript.text, hands, self._guesses, status=self._status)
 
     def finish(self) -> None:

@@ -4,6 +4,6 @@ from slr.tracking.photo import find_hands
 from slr.tracking.stream import Tracker
 from slr.tracking.types import Face, Hand, Scene
 
-VERSION = 2  # raise it when the points that tracking returns change: cached tracks are keyed by it
+VERSION = 3  # records name it: raise it when the points that tracking returns change
 
 __all__ = ["VERSION", "Face", "Hand", "Scene", "Tracker", "find_hands"]

@@ -98,13 +98,11 @@ class Networks:
             regions.append(Region(x, y, 2.6 * palm.extent.max(), angle))
         return regions
 
-    def detect_face(self, pixels: np.ndarray, region: Region) -> Face | None:
-        """The largest face, which is taken to be the signer's."""
-        faces = [
+    def detect_faces(self, pixels: np.ndarray, region: Region, most: int) -> list[Face]:
+        return [
             Face.from_features(eyes=found.keypoints[:2], mouth=found.keypoints[3], ears=found.keypoints[4:])
-            for found in self._detect("face", pixels, region, threshold=0.5, most=3)
+            for found in self._detect("face", pixels, region, threshold=0.5, most=most)
         ]
-        return max(faces, key=lambda face: face.width, default=None)
 
     def read_hand(self, pixels: np.ndarray, region: Region, *, mirrored: bool = False) -> Hand:
         """The hand in a region. `mirrored` shows the network its mirror image, for a second opinion."""

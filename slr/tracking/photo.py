@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
+from slr.tracking.colours import lift
 from slr.tracking.networks import Networks, networks_in, region_around, same_hand
 from slr.tracking.region import Region
-from slr.tracking.stream import MAX_HANDS
-from slr.tracking.types import Hand
+from slr.tracking.types import MAX_HANDS, Hand
 
 _SURE = 0.9
 
@@ -21,12 +21,12 @@ def find_hands(pixels: np.ndarray, folder: Path | None = None) -> list[tuple[Han
     # Always work on the same one of a photo and its mirror image, so that both give the same answer.
     columns = pixels.sum(axis=0, dtype=np.int64).sum(axis=1)
     if columns @ (2 * np.arange(len(columns)) - len(columns) + 1) >= 0:
-        return _find(networks, pixels)
-    found = _find(networks, np.ascontiguousarray(pixels[:, ::-1]))
+        return search_thoroughly(networks, pixels)
+    found = search_thoroughly(networks, np.ascontiguousarray(pixels[:, ::-1]))
     return [(_mirror(first, len(columns)), _mirror(second, len(columns))) for first, second in found]
 
 
-def _find(networks: Networks, pixels: np.ndarray) -> list[tuple[Hand, Hand]]:
+def search_thoroughly(networks: Networks, pixels: np.ndarray) -> list[tuple[Hand, Hand]]:
     found: list[tuple[Hand, Hand]] = []
     for picture, regions, needed in _attempts(networks, pixels):
         for region in regions:
@@ -52,18 +52,11 @@ def _attempts(networks: Networks, pixels: np.ndarray) -> Iterator[tuple[np.ndarr
     """(picture, regions to try, presence needed). The less the palm detector saw, the more is needed."""
     yield pixels, networks.detect_palms(pixels, Region.whole(pixels), threshold=0.4), 0.5
     yield pixels, networks.detect_palms(pixels, Region.whole(pixels, margin=1.8), threshold=0.25), 0.6
-    lifted = _lift(pixels)
+    lifted = lift(pixels)
     yield lifted, networks.detect_palms(lifted, Region.whole(lifted, margin=1.25), threshold=0.2), 0.7
     # A tight crop is already what the landmark network expects, once it is upright.
     for angle in (0, math.pi / 2, -math.pi / 2, math.pi):
         yield lifted, [replace(Region.whole(lifted, margin=1.3), angle=angle)], _SURE
-
-
-def _lift(pixels: np.ndarray) -> np.ndarray:
-    """Stretches the contrast and brightens the shadows, for dim and back-lit hands."""
-    low, high = np.percentile(pixels[::4, ::4], (1, 99))
-    levels = np.clip((np.arange(256) - low) / max(high - low, 16), 0, 1) ** 0.6
-    return (levels * 255).astype(np.uint8)[pixels]
 
 
 def _presence(pair: tuple[Hand, Hand]) -> float:

@@ -1,6 +1,6 @@
 """What tracking finds. Positions are in pixels of the frame, y downwards."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -8,6 +8,9 @@ WRIST, THUMB_TIP, INDEX_TIP, MIDDLE_BASE, PINKY_TIP = 0, 4, 8, 9, 20
 PALM = [0, 5, 9, 13, 17]
 FINGERS = [[0, *range(base, base + 4)] for base in (1, 5, 9, 13, 17)]  # thumb first, each from wrist to tip
 BONES = [(finger[joint], finger[joint + 1]) for finger in FINGERS for joint in range(4)]
+MAX_HANDS = 2
+PALMS_A_FACE = 1.45
+_REST_LINE = 3.3  # face widths below the face
 
 
 @dataclass(frozen=True)
@@ -28,11 +31,15 @@ class Hand:
         spans = np.linalg.norm(self.points[[5, 9, 17, 17]] - self.points[[0, 0, 0, 5]], axis=1)
         return max(float((spans * [1, 1, 1.1, 1.5]).max()), 1.0)
 
+    def is_raised(self, face: "Face | None") -> bool:
+        return face is None or bool(self.points[:, 1].min() < face.centre[1] + _REST_LINE * face.width)
+
 
 @dataclass(frozen=True)
 class Face:
     centre: np.ndarray  # (2,) between the eyes and the mouth
     width: float  # from ear to ear
+    id: int = 0  # changes when another person takes over
 
     @classmethod
     def from_features(cls, eyes: np.ndarray, mouth: np.ndarray, ears: np.ndarray) -> "Face":
@@ -46,3 +53,4 @@ class Scene:
     time: float
     hands: tuple[Hand, ...] = ()
     face: Face | None = None
+    pixels: np.ndarray | None = field(default=None, repr=False)  # the frame that the positions are in
