@@ -86,8 +86,8 @@ def test_the_core_works_at_its_lowest_versions(wheel, photo, clip, tmp_path):
 
 
 def test_the_core_works_and_is_small_at_its_newest_versions_on_a_new_python(wheel, photo, clip, tmp_path):
-    new = uv("python", "find", "--no-project", os.environ.get("SLR_NEW_PYTHON", ">=3.13")).stdout.strip()
-    require(new, "Python 3.13 or newer, on PATH or in SLR_NEW_PYTHON")
+    new = os.environ.get("SLR_NEW_PYTHON", ">=3.13")
+    require(uv("python", "find", "--no-project", new).returncode == 0, "Python 3.13+ on PATH or in SLR_NEW_PYTHON")
     python = new_environment(tmp_path / "env", "--compile-bytecode", wheel, python=new)
     assert wheel.stat().st_size < 100e6
     assert sum(file.lstat().st_size for file in (tmp_path / "env").rglob("*")) < 600e6
@@ -173,7 +173,7 @@ def test_what_is_not_installed_says_how_to_get_it(monkeypatch, tmp_path):
 
 def test_every_dependency_is_pinned_within_its_bounds_and_the_space_has_the_same_pins():
     extras = PROJECT["optional-dependencies"]
-    for file, wanted in {PINS: extras, ROOT / "requirements.txt": ["app", "explain"]}.items():
+    for file, wanted in {PINS: extras, ROOT / "requirements.txt": ["app", "explain", "fonts"]}.items():
         here = {pin.name: pin.specifier for pin in pins(file) if not pin.marker or pin.marker.evaluate()}
         for needed in map(Requirement, PROJECT["dependencies"] + [each for name in wanted for each in extras[name]]):
             if needed.name != "slr" and (not needed.marker or needed.marker.evaluate()):
