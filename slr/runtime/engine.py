@@ -1,6 +1,5 @@
 """OpenVINO, set up to give the same answers on every processor."""
 
-import os
 import platform
 import sys
 from types import ModuleType
@@ -10,7 +9,7 @@ import numpy as np
 
 
 def _import_openvino() -> ModuleType:
-    # OpenVINO's converter reports usage as it is imported. We never need it, and OpenVINO loads without it.
+    # Its converter reports usage as it is imported, and the only public opt-out is a file in the user's home.
     converter = "openvino.tools.ovc"
     hide = converter not in sys.modules
     if hide:
@@ -23,17 +22,21 @@ def _import_openvino() -> ModuleType:
     return openvino
 
 
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 HAS_FAST_INT8 = platform.machine().lower() in ("x86_64", "amd64")  # on ARM, OpenVINO only simulates most of it
 
 ov = _import_openvino()
 core, ops = ov.Core(), ov.opset13
+core.set_property({"ENABLE_MMAP": False})  # Windows will not rename or delete a mapped file
 # OpenVINO sets up its link to NumPy at the first array, and deadlocks if two threads bring that at once.
 ov.Tensor(np.zeros(1))
 Graph = Any  # an ov.Model
 
-# One thread a call costs the least CPU, and lets visitors run side by side. bf16 stays off where a processor has it.
-_SETTINGS = {"INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False, "INFERENCE_PRECISION_HINT": "f32"}
+_SETTINGS = {
+    "INFERENCE_NUM_THREADS": 1,  # costs the least CPU, and lets visitors run side by side
+    "ENABLE_CPU_PINNING": False,
+    "INFERENCE_PRECISION_HINT": "f32",  # not bf16, where a processor has it
+    "DYNAMIC_QUANTIZATION_GROUP_SIZE": 0,  # with VNNI, it would round the inputs of layers whose weights are packed
+}
 
 
 def compile_graph(graph: Graph) -> Any:
