@@ -26,12 +26,27 @@ class Handler(BaseHTTPRequestHandler):
             self.send_header(name.replace("_", "-"), str(value))
         self.end_headers()
         if self.command != "HEAD":
-            self.wfile.write(content)
+            self.wfile.write(content[: self.server.cut_after])
+
+    def do_CONNECT(self):
+        """As a proxy that wants a login."""
+        self.reply(status=407)
+
+    def do_PUT(self):
+        asked = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        _, _, kind, owner, name, _ = self.path.split("/")
+        found = self.server.repositories[f"{owner}/{name}"]
+        if kind != f"{found['asked'].get('type', 'model')}s":
+            return self.reply(status=404, X_Error_Code="RepoNotFound")
+        found["private"] = asked["visibility"] != "public"
+        self.reply({})
 
     def do_POST(self):
         body, parts = self.rfile.read(int(self.headers["Content-Length"])), urlsplit(self.path).path.split("/")[2:]
         if self.headers.get("Authorization") != f"Bearer {TOKEN}":
             return self.reply({"error": "Invalid credentials"}, 401)
+        if refusal := self.server.refusals.get(parts[-1]):
+            return self.reply(*refusal)
         if parts == ["repos", "create"]:
             asked = json.loads(body)
             name = f"{asked['organization']}/{asked['name']}"
@@ -69,6 +84,8 @@ class Handler(BaseHTTPRequestHandler):
             len(parts) == 4
         )
         self.server.asked.append("/".join(path))
+        if refusal := self.server.refusals.get(action):
+            return self.reply(*refusal, X_Error_Message=refusal[0]["error"])
         found = self.server.repositories.get(f"{owner}/{name}")
         if not found or (found["private"] and self.headers.get("Authorization") != f"Bearer {TOKEN}"):
             return self.reply(status=401, X_Error_Code="RepoNotFound")
@@ -77,7 +94,9 @@ class Handler(BaseHTTPRequestHandler):
             return self.reply(status=404, X_Error_Code="RevisionNotFound")
         if action == "revision":
             siblings = [{"rfilename": file} for file in files]
-            return self.reply({"id": f"{owner}/{name}", "sha": commit_of(files), "siblings": siblings})
+            return self.reply(
+                {"id": f"{owner}/{name}", "sha": commit_of(files), "siblings": siblings, "private": found["private"]}
+            )
         if action == "tree":
             return self.reply(
                 [
@@ -96,6 +115,7 @@ class Handler(BaseHTTPRequestHandler):
 def stand_in_hub():
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.address, server.repositories, server.asked = f"http://127.0.0.1:{server.server_port}", {}, []
+        server.refusals, server.cut_after = {}, None  # (content, status) by action; bytes of any reply
         threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.01}, daemon=True).start()
         try:
             yield server

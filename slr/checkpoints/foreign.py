@@ -1,18 +1,42 @@
 """The config of an image classifier that transformers or timm saved, in our terms."""
 
 from collections import Counter
+from collections.abc import Callable
 from typing import Any
 
-from slr.checkpoints.formats import Config, Member
+from pydantic import AliasChoices, BaseModel, Field, ValidationError
+
+from slr.checkpoints.formats import Config, Member, explain
 from slr.errors import CheckpointError
+
+_MOST_LABELS = 1_000_000
+
+
+class _Stored(BaseModel, coerce_numbers_to_str=True):
+    """The keys that we read ourselves, as either library and its older versions write them."""
+
+    names: list[str] | dict[int, str] | None = Field(
+        None, validation_alias=AliasChoices("label_names", "id2label", "labels")
+    )
+    count: int = Field(2, le=_MOST_LABELS, validation_alias=AliasChoices("num_classes", "num_labels"))
+    architecture: str = ""
+    model_type: str = ""
+    model_args: dict[str, Any] | None = None
+    pretrained_cfg: dict[str, Any] | None = None
 
 
 def describe(name: str, library: str, stored: dict[str, Any]) -> Config:
     """`stored` is the repository's config.json."""
+    unused = ("label_names", "labels") if library == "transformers" else ()
     try:
-        labels = _timm_labels(stored) if library == "timm" else _transformers_labels(stored)
-    except (KeyError, TypeError, ValueError) as error:
-        raise CheckpointError(f"{name}: its config.json does not list its labels properly ({error!r})") from error
+        read = _Stored.model_validate(
+            {key: value for key, value in stored.items() if value is not None and key not in unused}
+        )
+        labels = [read.names[at] for at in range(len(read.names))] if read.names else _unnamed(read.count, library)
+    except ValidationError as error:
+        raise CheckpointError(f"{name}: its config.json is mistyped ({explain(error)})") from error
+    except KeyError as error:
+        raise CheckpointError(f"{name}: its config.json has no label number {error}") from error
     if len(labels) < 2:
         raise CheckpointError(f"{name}: not an image classifier, since it has no labels to choose between")
     repeats = Counter(labels)
@@ -25,16 +49,11 @@ def describe(name: str, library: str, stored: dict[str, Any]) -> Config:
     )
 
 
-def _transformers_labels(stored: dict[str, Any]) -> list[str]:
-    names = stored.get("id2label") or {str(at): f"LABEL_{at}" for at in range(stored.get("num_labels", 2))}
-    return [str(names[str(at)]) for at in range(len(names))]
+def _unnamed(count: int, library: str) -> list[str]:
+    name: Callable[[int], str] = "LABEL_{}".format
+    if library == "timm":
+        from timm.data import ImageNetInfo, infer_imagenet_subset
 
-
-def _timm_labels(stored: dict[str, Any]) -> list[str]:
-    from timm.data import ImageNetInfo, infer_imagenet_subset
-
-    if names := stored.get("label_names"):
-        return [str(names[str(at)] if isinstance(names, dict) else names[at]) for at in range(len(names))]
-    subset = infer_imagenet_subset(stored)
-    name = ImageNetInfo(subset).index_to_description if subset else "LABEL_{}".format
-    return [name(at) for at in range(stored["num_classes"])]
+        if subset := infer_imagenet_subset({"num_classes": count}):
+            name = ImageNetInfo(subset).index_to_description
+    return [name(at) for at in range(count)]

@@ -2,8 +2,10 @@
 
 import hashlib
 import json
+import logging
 import re
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +40,8 @@ def shipped_names() -> list[str]:
 
 def open_checkpoints(name: str | Path, revision: str | None = None) -> list[Checkpoint]:
     """The one checkpoint behind a name, or the two behind a router. A Hub id may end in @REVISION."""
+    if isinstance(name, str) and name in (*shipped_names(), AUTO) and Path(name, CONFIG_FILE).is_file():
+        _note_namesake(Path(name).resolve(), name)
     if name == AUTO:
         return [part for each in AUTO_PARTS for part in open_checkpoints(each)]
     parts = _open(folder := _locate(name, revision), str(name))
@@ -48,6 +52,14 @@ def open_checkpoints(name: str | Path, revision: str | None = None) -> list[Chec
     except ValidationError as error:
         raise CheckpointError(f"{folder / BUNDLE_FILE}: damaged ({explain(error)})") from error
     return [replace(part, bundle=bundle, tracker=folder.resolve() / TRACKER_FOLDER) for part in parts]
+
+
+@cache  # so that it is said once
+def _note_namesake(folder: Path, name: str) -> None:
+    if folder != (SHIPPED / name).resolve():
+        logging.getLogger("slr").warning(
+            "%s is the shipped model. For your folder of that name, write ./%s", name, name
+        )
 
 
 def weights_hash(name: str) -> str:
@@ -90,11 +102,12 @@ def _foreign_library(stored: dict[str, Any], name: str) -> str | None:
         if version > FORMAT_VERSION:
             raise CheckpointError(f"{name}: written in format {version} by a newer slr; upgrade slr to open it")
         return None
-    if "architecture" in stored and "num_classes" in stored:
+    # transformers' wrapper holds a plain timm model, and would build it in a way that can fetch other files.
+    if stored.get("model_type") == "timm_wrapper" or {"architecture", "num_classes"} <= set(stored):
         return "timm"
     if "ForImageClassification" in (classes := str(stored.get("architectures", ""))):
         return "transformers"
-    found = f"it is {classes.strip('[]')}" if classes else f"{CONFIG_FILE} has no format_version"
+    found = f"it is {classes.strip('[]')}" if classes else f"{CONFIG_FILE} has no format_version number"
     raise CheckpointError(f"{name}: neither an slr checkpoint nor an image classifier: {found}")
 
 

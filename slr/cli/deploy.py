@@ -5,7 +5,11 @@ import argparse
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("repository", metavar="OWNER/NAME")
-    parser.add_argument("--public", action="store_true", help="a new Space is private without this")
+    parser.add_argument(
+        "--public",
+        action="store_true",
+        help="make it public; without this, a new one is private and an existing one stays as it is",
+    )
     parser.add_argument("--dry-run", action="store_true", help="list the files, and contact nobody")
 
 

@@ -6,7 +6,11 @@ import argparse
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", help="a checkpoint folder, or a shipped name")
     parser.add_argument("repository", metavar="OWNER/NAME")
-    parser.add_argument("--public", action="store_true", help="a new repository is private without this")
+    parser.add_argument(
+        "--public",
+        action="store_true",
+        help="make it public; without this, a new one is private and an existing one stays as it is",
+    )
     parser.add_argument("--update", action="store_true", help="commit to the repository if it exists")
 
 

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import httpx2
 from huggingface_hub import CommitOperationAdd, HfApi, errors
 
 import slr
 from slr.cards import model_card, routed_card
 from slr.checkpoints import AUTO, CONFIG_FILE, TRAINING_FILE, Routed, open_checkpoints
-from slr.checkpoints.download import cause
+from slr.checkpoints.download import HUB_ERRORS, cause
 from slr.errors import CheckpointError
 
 
@@ -24,16 +23,22 @@ def push(model: str, repository: str, *, public: bool = False, update: bool = Fa
         address = hub.create_repo(repository, private=not public, exist_ok=update)
         additions = [CommitOperationAdd(name, content) for name, content in files.items()]
         hub.create_commit(address.repo_id, additions, commit_message="Publish an slr checkpoint")
+        if public:
+            make_public(hub, address.repo_id)
     return str(address)
+
+
+def make_public(hub: HfApi, repository: str, kind: str = "model") -> None:
+    """`create_repo` leaves an existing repository as it is. Call this last, so that a failure exposes nothing."""
+    if hub.repo_info(repository, repo_type=kind).private:
+        hub.update_repo_settings(repository, private=False, repo_type=kind)
 
 
 @contextmanager
 def hub_errors(repository: str) -> Iterator[None]:
     try:
         yield
-    except httpx2.TransportError as error:
-        raise CheckpointError(f"{repository}: the Hub cannot be reached; check the network") from error
-    except (OSError, ValueError) as error:
+    except HUB_ERRORS as error:
         status = error.response.status_code if isinstance(error, errors.HfHubHTTPError) else 0
         causes = {409: "already exists; add --update to commit to it", 401: "log in first, with `hf auth login`"}
         raise CheckpointError(f"{repository}: {causes.get(status) or cause(error)}") from error

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+import httpx2
 import torch
 from torch import nn
 
@@ -49,7 +50,7 @@ def new_model(network: Network, labels: list[str], seed: int) -> nn.Module:
             model.set_meanings(embed_words(model.words, [*labels, "no sign"]))
         with torch.no_grad():  # so that settings which do not fit together fail before any data is cut
             getattr(model, "features", model).eval()(torch.rand(1, *network.shape))
-    except OSError as error:
+    except (OSError, httpx2.HTTPError) as error:
         raise CheckpointError(
             f"{network.architecture}: the Hub did not provide its pretrained weights ({cause(error)})"
         ) from error
