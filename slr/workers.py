@@ -15,13 +15,18 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 
-def spread(work: Callable[[Job], Result], jobs: Sequence[Job], cluster: str | None = None) -> Iterator[Result]:
-    """Results in the order of the jobs. `cluster` is a Ray address, or "local" to start one here."""
+def spread(
+    work: Callable[[Job], Result], jobs: Sequence[Job], cluster: str | None = None, *, gpu: bool = False
+) -> Iterator[Result]:
+    """Results in the order of the jobs. `cluster` is a Ray address, or "local" to start one here.
+
+    With `gpu`, each job gets a GPU to itself, if the cluster has any.
+    """
     if not jobs:
         return
     if cluster:
         ray = connect(cluster)
-        remote = ray.remote(work)
+        remote = ray.remote(work).options(num_gpus=int(gpu and ray.cluster_resources().get("GPU", 0) >= 1))
         yield from map(ray.get, [remote.remote(job) for job in jobs])
         return
     pool = ProcessPoolExecutor(min(CORES, len(jobs)), multiprocessing.get_context("spawn"))

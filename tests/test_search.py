@@ -2,6 +2,8 @@ import json
 import os
 import subprocess
 import sys
+import time
+from types import SimpleNamespace
 
 import numpy as np
 import optuna
@@ -10,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from optuna.distributions import CategoricalDistribution, FloatDistribution, IntDistribution
 
+from slr import workers
 from slr.leaderboard.records import Search, read
 from slr.search import run
 from slr.search.plan import read_plan
@@ -111,8 +114,39 @@ def test_fitness_is_composite_and_a_candidate_past_a_limit_loses(cli, search, tm
     )
 
 
-def test_an_interrupted_search_resumes_to_the_same_trials(cli, search, tmp_path, monkeypatch):
-    cli(*search(PLAN, "whole"))
+def test_the_grid_is_visited_as_optuna_would(cli, search, tmp_path):
+    assert cli(*search("seeds = [3]" + PLAN.replace("adaptive-grey-wolf", "grid")))[0] == 0
+    visited = [trial["settings"] for trial in read(Search, tmp_path / "out/search.json").studies[0]["trials"]]
+    axes = {key: sorted({point[key] for point in visited}) for key in visited[0]}
+    study = optuna.create_study(sampler=optuna.samplers.GridSampler(axes, 3))
+    study.optimize(lambda trial: len([trial.suggest_categorical(*axis) for axis in axes.items()]))
+    assert visited == [trial.params for trial in study.trials]
+
+
+def test_latency_is_measured_on_a_clock_as_coarse_as_windows_has(cli, search, tmp_path, monkeypatch):
+    exact = time.process_time
+    monkeypatch.setattr(time, "process_time", lambda: exact() // 0.015625 * 0.015625)
+    assert cli(*search(PLAN.replace("trials = 6", "trials = 1") + "[fitness]\nlatency_ms = 500"))[0] == 0
+    assert 0 < read(Search, tmp_path / "out/search.json").best["latency_ms"] < 5
+
+
+@pytest.mark.parametrize(("resources", "each"), [({"CPU": 8, "GPU": 2}, 1), ({"CPU": 8}, 0)])
+def test_a_trial_asks_for_a_gpu_where_the_cluster_has_any(cli, search, monkeypatch, resources, each):
+    asked = {}
+
+    def remote(work):
+        return SimpleNamespace(options=lambda num_gpus: asked.update({work: num_gpus}) or SimpleNamespace(remote=work))
+
+    ray = SimpleNamespace(remote=remote, get=lambda result: result, cluster_resources=lambda: resources)
+    monkeypatch.setattr(workers, "connect", lambda _: ray)
+    assert cli(*search(PLAN.replace("trials = 6", "trials = 1")), "--ray", "cluster")[0] == 0
+    assert asked.pop(run.score) == each and not any(asked.values())
+
+
+@pytest.mark.parametrize("sampler", ["adaptive-grey-wolf", "grid"])
+def test_an_interrupted_search_resumes_to_the_same_trials(cli, search, tmp_path, monkeypatch, sampler):
+    plan = PLAN.replace("adaptive-grey-wolf", sampler)
+    cli(*search(plan, "whole"))
     score, calls = run.score, []
 
     def interrupted(candidate):
@@ -122,7 +156,7 @@ def test_an_interrupted_search_resumes_to_the_same_trials(cli, search, tmp_path,
         return score(candidate)
 
     monkeypatch.setattr(run, "score", interrupted)
-    assert [cli(*search(PLAN))[0], cli(*search(PLAN))[0], len(calls)] == [130, 0, 7]
+    assert [cli(*search(plan))[0], cli(*search(plan))[0], len(calls)] == [130, 0, 7]
     assert read(Search, tmp_path / "out/search.json") == read(Search, tmp_path / "whole/search.json")
 
 

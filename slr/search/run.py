@@ -1,6 +1,7 @@
 """A search file to a folder: every trial, each sampler's convergence, and the best recipe."""
 
 import hashlib
+import itertools
 import shutil
 from pathlib import Path
 from typing import Any
@@ -9,8 +10,8 @@ import numpy as np
 import optuna
 import tomlkit
 from optuna.distributions import CategoricalDistribution
-from optuna.samplers import BaseSampler, GridSampler, NSGAIISampler, RandomSampler, TPESampler
-from optuna.trial import Trial, TrialState
+from optuna.samplers import BaseSampler, NSGAIISampler, RandomSampler, TPESampler
+from optuna.trial import TrialState
 from tqdm import tqdm
 
 from slr.errors import DataError
@@ -69,58 +70,66 @@ def search(path: Path, data: Path, out: Path, cluster: str | None = None) -> Sea
 def _study(
     plan: Plan, recipe: Recipe, name: SamplerName, seed: int, storage: Any, data: Path, cluster: str | None
 ) -> list[dict[str, Any]]:
-    study = optuna.create_study(storage=storage, study_name=f"{name}-{seed}", load_if_exists=True)
-    # What an interruption left running is finished first, so the budget holds and no generation has a gap.
-    study.sampler, budget = _sampler(plan, name, seed, len(study.trials))
-    waiting = [Trial(study, old._trial_id) for old in study.get_trials(states=[TrialState.RUNNING])]
-    asked = len(study.trials)
-    with tqdm(
-        desc=study.study_name, total=budget, initial=asked - len(waiting), unit="trial", disable=None
-    ) as progress:
-        while waiting or asked < budget:
-            # A cluster takes the rest of a generation at once.
-            width = min(plan.population - asked % plan.population if cluster else 1, budget - asked)
-            asked += 0 if waiting else width
-            trials, waiting = waiting or [study.ask() for _ in range(width)], []
-            settings = [
-                {key: trial._suggest(key, each) for key, each in plan.distributions.items()} for trial in trials
-            ]
-            candidates = [
-                Candidate(with_changes(recipe, plan.shortened | each), data, plan.fitness) for each in settings
-            ]
-            for trial, found in zip(
-                trials, spread(score, candidates, cluster) if cluster else map(score, candidates), strict=True
-            ):
-                trial.set_user_attr("found", found)
-                study.tell(trial, float(found["fitness"]))
-                progress.update()
-    return [{"settings": trial.params, **trial.user_attrs["found"]} for trial in study.trials]
-
-
-class _Grid(GridSampler):
-    def after_trial(self, *_: Any) -> None:  # type: ignore[override]
-        """Optuna's would call `study.stop()`, which fails outside `study.optimize`."""
-
-
-def _sampler(plan: Plan, name: SamplerName, seed: int, asked: int) -> tuple[BaseSampler, int]:
-    """With its budget, which a small grid cannot fill."""
-    space = plan.distributions
-    if name in SWARMS:
-        return SWARMS[name](space, plan.trials, plan.population, seed), plan.trials
+    # Only finished trials reach the journal, so an interruption leaves no gap in a generation or in the budget.
+    journal = optuna.create_study(storage=storage, study_name=f"{name}-{seed}", load_if_exists=True)
+    finished = journal.get_trials(states=[TrialState.COMPLETE])
+    study = optuna.create_study(sampler=_sampler(plan, name, seed, len(finished)))
+    study.add_trials(finished)
+    _copy_attributes(journal, study)
+    done, budget = len(finished), plan.trials
     if name == "grid":
-        points = max(2, int(plan.trials ** (1 / len(space)) + 1e-9))
-        grid = {
-            key: list(
-                each.choices
-                if isinstance(each, CategoricalDistribution)
-                else dict.fromkeys(swarms.value_at(each, (at + 0.5) / points) for at in range(points))
-            )
-            for key, each in space.items()
-        }
-        return _Grid(grid, seed), min(plan.trials, int(np.prod([len(values) for values in grid.values()])))
+        budget = len(points := _grid(plan, seed))
+        for point in points[done:]:
+            study.enqueue_trial(point)
+    with tqdm(desc=journal.study_name, total=budget, initial=done, unit="trial", disable=None) as progress:
+        while done < budget:
+            # A cluster takes the rest of a generation at once.
+            width = min(plan.population - done % plan.population if cluster else 1, budget - done)
+            trials = [study.ask(plan.distributions) for _ in range(width)]
+            _copy_attributes(study, journal)
+            candidates = [
+                Candidate(with_changes(recipe, plan.shortened | trial.params), data, plan.fitness) for trial in trials
+            ]
+            scores = spread(score, candidates, cluster, gpu=True) if cluster else map(score, candidates)
+            for trial, found in zip(trials, scores, strict=True):
+                trial.set_user_attr("found", found)
+                journal.add_trial(study.tell(trial, float(found["fitness"])))
+                progress.update()
+            done += width
+    return [
+        {"settings": {key: trial.params[key] for key in plan.space}, **trial.user_attrs["found"]}
+        for trial in study.trials
+    ]
+
+
+def _copy_attributes(source: optuna.Study, target: optuna.Study) -> None:
+    """They hold a swarm's state."""
+    there = target.user_attrs
+    for key, value in source.user_attrs.items():
+        if there.get(key) != value:
+            target.set_user_attr(key, value)
+
+
+def _grid(plan: Plan, seed: int) -> list[dict[str, Any]]:
+    """In the order of Optuna's GridSampler, which itself works only inside `study.optimize`."""
+    count = max(2, int(plan.trials ** (1 / len(plan.space)) + 1e-9))
+    axes = {
+        key: each.choices
+        if isinstance(each, CategoricalDistribution)
+        else dict.fromkeys(swarms.value_at(each, (at + 0.5) / count) for at in range(count))
+        for key, each in sorted(plan.distributions.items())
+    }
+    points = list(itertools.product(*axes.values()))
+    order = np.random.RandomState(seed).permutation(len(points))
+    return [dict(zip(axes, points[at], strict=True)) for at in order[: plan.trials]]
+
+
+def _sampler(plan: Plan, name: SamplerName, seed: int, asked: int) -> BaseSampler:
+    if name in SWARMS:
+        return SWARMS[name](plan.distributions, plan.trials, plan.population, seed)
     seed += 1000 * asked  # or a resumed study would draw its first trials again
     if name == "genetic":
-        return NSGAIISampler(population_size=plan.population, seed=seed), plan.trials
+        return NSGAIISampler(population_size=plan.population, seed=seed)
     if name == "tpe":
-        return TPESampler(n_startup_trials=plan.population, seed=seed), plan.trials
-    return RandomSampler(seed), plan.trials
+        return TPESampler(n_startup_trials=plan.population, seed=seed)
+    return RandomSampler(seed)

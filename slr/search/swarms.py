@@ -1,7 +1,7 @@
 """Grey Wolf, Tuna Swarm and particle swarm search, as Optuna samplers.
 
 Trial n is member n % population of generation n // population. Positions lie in a cube from -1 to 1, since the update
-rules favour the origin. All state is kept in the trials, so a study resumes as if it had never stopped.
+rules favour the origin. All state is kept in the study, so a study resumes as if it had never stopped.
 """
 
 import math
@@ -53,14 +53,12 @@ class Swarm(BaseSampler):
     def sample_relative(self, study: Study, trial: FrozenTrial, search_space: Space) -> dict[str, Any]:
         generation, member = divmod(trial.number, self._population)
         sign = 1 if study.direction == StudyDirection.MINIMIZE else -1
+        moves = study.user_attrs
         past = [
-            _Visit(
-                old.number % self._population,
-                sign * old.values[0],
-                {k: np.array(v) for k, v in old.system_attrs["move"].items()},
-            )
+            _Visit(old.number % self._population, sign * old.values[0], {k: np.array(v) for k, v in kept.items()})
             for old in study.get_trials(deepcopy=False, states=[TrialState.COMPLETE])
-            if old.number < generation * self._population and "move" in old.system_attrs
+            if old.number < generation * self._population
+            and (kept := moves.get(f"move {old.number}") or old.system_attrs.get("move"))  # as older studies have it
         ]
         rng = np.random.default_rng([self._seed, trial.number])
         if any(visit.member == member for visit in past):
@@ -68,8 +66,7 @@ class Swarm(BaseSampler):
         else:
             move = {"position": rng.uniform(-1, 1, len(search_space))}
         move["position"] = move["position"].clip(-1, 1)
-        # Optuna's own samplers keep their state this way.
-        study._storage.set_trial_system_attr(trial._trial_id, "move", {k: v.tolist() for k, v in move.items()})
+        study.set_user_attr(f"move {trial.number}", {k: v.tolist() for k, v in move.items()})
         places = ((move["position"] + 1) / 2).tolist()
         return {name: value_at(search_space[name], place) for name, place in zip(search_space, places, strict=True)}
 

@@ -1,6 +1,5 @@
 """Trains one candidate and scores it on val."""
 
-import statistics
 import tempfile
 import time
 from dataclasses import dataclass
@@ -21,6 +20,7 @@ from slr.training.saving import save_network
 from slr.training.trainer import fit
 
 UNFIT = 100.0  # added for a candidate that is past a limit or cannot be trained, so that any other beats it
+_TIMED_SECONDS = 0.3  # Windows counts CPU time in ticks of 15.6 ms, so no single call can be timed
 _FED_BY = {"input", "size", "frames", "overlay", "posed", "augmentation", "jitter", "architecture"}
 _prepared: dict[str, tuple[Examples, Feed]] = {}  # the last candidate's, which the next can usually share
 
@@ -87,9 +87,10 @@ def _latency_ms(model: nn.Module, example: Tensor) -> float:
     """CPU time as deployed, which other trials on the same machine hardly disturb."""
     with tempfile.TemporaryDirectory() as folder:
         save_network(model, example, path := Path(folder, "candidate.onnx"), "float32")
-        network, times = open_network(path), []
-        for _ in range(25):
-            began = time.process_time()
-            network(example[0].numpy())
-            times.append(time.process_time() - began)
-    return round(statistics.median(times) * 1000, 3)
+        network, sample = open_network(path), example[0].numpy()
+    network(sample)  # the first call sets up
+    began, spent, calls = time.process_time(), 0.0, 0
+    while spent < _TIMED_SECONDS:
+        network(sample)
+        spent, calls = time.process_time() - began, calls + 1
+    return round(spent / calls * 1000, 3)
