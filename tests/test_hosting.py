@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-import resource
 import socket
 import struct
 import time
@@ -41,7 +40,8 @@ def server(tmp_path_factory):
     """Its address and its process, whose memory is capped."""
     folder = tmp_path_factory.mktemp("server")
     with running(SERVE, env=os.environ | {"TMPDIR": str(folder)}) as (address, process):
-        resource.prlimit(process, resource.RLIMIT_DATA, (3 * 10**9,) * 2)
+        if psutil.LINUX:
+            psutil.Process(process).rlimit(psutil.RLIMIT_DATA, (3 * 10**9,) * 2)
         yield address, psutil.Process(process)
     assert not list(folder.glob("slr-*"))  # it was terminated, and took its files with it
 
@@ -95,6 +95,9 @@ def test_a_visitor_names_no_model_path_or_url(client, http, photo):
             for file in ({"path": place, "meta": {"_type": "gradio.FileData"}}, {"path": place}):
                 event = http.post("/call/predict", json={"data": [file, "Letters"]}).json()["event_id"]
                 assert "reads no path or URL" in http.get(f"/call/predict/{event}").text
+                event = http.post("/call/v2/predict", json={"file": file, "model": "Letters"}).json()["event_id"]
+                assert "reads no path or URL" in http.get(f"/call/predict/{event}").text
+        assert http.post("/queue/join", data={"path": url}).status_code == 400
         assert http.get(f"/proxy={url}").status_code == http.post("/process_recording").status_code == 403
         bait.settimeout(0)
         with pytest.raises(BlockingIOError):

@@ -14,7 +14,7 @@ from slr.leaderboard import columns
 from slr.leaderboard.boards import Leaderboard
 from slr.ui.catalogue import Catalogue
 from slr.ui.limits import open_upload
-from slr.ui.parts import EXPLAINING, READING, for_visitor
+from slr.ui.parts import EXPLAINING, READING, for_visitor, path_of
 from slr.ui.storage import Storage
 
 
@@ -49,10 +49,11 @@ def build(catalogue: Catalogue, records: Leaderboard, storage: Storage) -> None:
 
 
 def _answer(file: Any, read: Callable[[Path], Any]) -> Any:
-    if not (isinstance(file, dict) and "path" in file):  # the guard has checked any such path
-        raise gr.Error("Send the file with gradio_client.handle_file.", print_exception=False)
+    if not (path := path_of(file)):
+        advice = "Upload the file itself, with gradio_client.handle_file: this server reads no path or URL."
+        raise gr.Error(advice, print_exception=False)
     try:
-        open_upload(path := Path(file["path"]))
-        return read(path)
+        open_upload(Path(path))
+        return read(Path(path))
     except SlrError as error:
-        raise gr.Error(for_visitor(error, file["path"]), print_exception=False) from error
+        raise gr.Error(for_visitor(error, path), print_exception=False) from error

@@ -6,7 +6,7 @@ from functools import partial
 import gradio as gr
 
 from slr.leaderboard import boards
-from slr.ui import api, attention, clips, guide, live
+from slr.ui import api, attention, camera, clips, guide, live
 from slr.ui.catalogue import Catalogue
 from slr.ui.leaderboard import tab as leaderboard
 from slr.ui.parts import PRIVATE
@@ -22,16 +22,16 @@ them in memory and never stores them. Uploads and their results are deleted with
 def build(catalogue: Catalogue, records: boards.Leaderboard, storage: Storage, *, relayed: bool) -> gr.Blocks:
     title = "slr: sign-language recognition"
     with gr.Blocks(title=title, analytics_enabled=False) as app:
-        gr.HTML(_HEADER, js_on_load=None)
+        cameras = camera.watcher(_HEADER)
         model = gr.Radio(catalogue.titles, value=catalogue.titles[0], label="Model", container=False, elem_id="model")
         explaining = gr.State(False)
         with gr.Tabs(overflow_behavior="wrap") as tabs:
             with gr.Tab("Live", id="live") as live_tab:
                 live.build(model)
             with gr.Tab("Clips") as clips_tab:
-                clips.build(catalogue, model, storage)
+                clips.build(catalogue, model, storage, cameras)
             with gr.Tab("Attention") as attention_tab:
-                attention.build(catalogue, model, attention_tab, explaining)
+                attention.build(catalogue, model, attention_tab, explaining, cameras)
             with gr.Tab("Leaderboard") as board_tab:
                 leaderboard.build(records, catalogue, board_tab, model, tabs)
         chart = guide.build(catalogue, model)

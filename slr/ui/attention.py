@@ -13,11 +13,11 @@ from slr import SlrError
 from slr.explain.drawing import draw
 from slr.explain.results import METHODS, Explanation, Question
 from slr.media.clips import Clip
-from slr.ui import timeline
+from slr.ui import camera, timeline
 from slr.ui.catalogue import Catalogue
 from slr.ui.examples import rendered
 from slr.ui.limits import open_upload
-from slr.ui.parts import EXPLAINING, PRIVATE, for_visitor, unopened
+from slr.ui.parts import EXPLAINING, PRIVATE, UNOPENED, for_visitor, path_of
 
 _WAITING = '<p class="slr-card slr-empty">Give it a photo or a short clip, to see what the model goes by.</p>'
 _EXAMPLES = {"Rendered V": "V", "Rendered clip": "CAB"}
@@ -28,13 +28,13 @@ _SLIDE = """element.addEventListener("input", ({ target }) => {
 });"""
 
 
-def build(catalogue: Catalogue, model: gr.Radio, tab: gr.Tab, is_open: gr.State) -> None:
+def build(catalogue: Catalogue, model: gr.Radio, tab: gr.Tab, is_open: gr.State, cameras: gr.HTML) -> None:
     with gr.Row(equal_height=False):
         with gr.Column(scale=2, min_width=300):
             with gr.Tab("File"):
                 upload = gr.File(label="A photo, or a clip of up to 20 seconds", height=190, elem_id="explained")
             with gr.Tab("Camera"):
-                snapshot = unopened(gr.Image(sources=["webcam"], show_label=False))
+                snapshot = gr.Image(sources=["webcam"], show_label=False, elem_id="explained-snapshot")
             with gr.Row():
                 examples = {text: gr.Button(name, size="md", min_width=100) for name, text in _EXAMPLES.items()}
             with gr.Group():
@@ -85,7 +85,9 @@ def build(catalogue: Catalogue, model: gr.Radio, tab: gr.Tab, is_open: gr.State)
     # The model is shared with the other tabs, which should not wait for torch.
     model.change(lambda opened, *rest: show(*rest) if opened else gr.skip(), [is_open, *inputs], **settings)
     for event, given in ((upload.upload, upload), (snapshot.change, snapshot)):
-        event(lambda path: path or gr.skip(), given, source, **PRIVATE).then(show, inputs, **settings)
+        chosen = event(lambda file: path_of(file) or gr.skip(), given, source, **PRIVATE, **UNOPENED)
+        chosen.then(show, inputs, **settings)
+    camera.offer_again(cameras, snapshot)
     for text, button in examples.items():
         button.click(lambda text=text: str(rendered("letters", text)), None, source, **PRIVATE).then(
             show, inputs, **settings

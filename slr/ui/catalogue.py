@@ -27,7 +27,8 @@ class Catalogue:
         for name in extra:
             title = next((t for t, shipped in _SHIPPED.items() if shipped == name), None)
             title = title or open_checkpoints(name)[0].name
-            taken = {**_SHIPPED, **self._names}.get(title, name) != name
+            # A shipped model goes by its name as well as its title, so both are taken.
+            taken = ({each: each for each in _SHIPPED.values()} | _SHIPPED | self._names).get(title, name) != name
             self._names[f"{title} ({len(self._names) + 1})" if taken else title] = name
         self._names |= _SHIPPED
         self.titles = list(self._names)

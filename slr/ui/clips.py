@@ -12,11 +12,11 @@ from PIL import Image
 from slr import Recognizer, SlrError, Update, captions
 from slr.media.clips import Clip
 from slr.media.writing import write_clip
-from slr.ui import timeline
+from slr.ui import camera, timeline
 from slr.ui.catalogue import Catalogue
 from slr.ui.examples import rendered
 from slr.ui.limits import CLIP_MINUTES, open_upload
-from slr.ui.parts import PRIVATE, READING, for_visitor, html, unopened
+from slr.ui.parts import PRIVATE, READING, UNOPENED, for_visitor, html, path_of
 from slr.ui.storage import Storage
 
 _EXAMPLES = {
@@ -28,7 +28,7 @@ _EXAMPLES = {
 _WAITING = '<p class="slr-card slr-empty">The text, a timeline and a captioned copy will appear here.</p>'
 
 
-def build(catalogue: Catalogue, model: gr.Radio, storage: Storage) -> None:
+def build(catalogue: Catalogue, model: gr.Radio, storage: Storage, cameras: gr.HTML) -> None:
     unmirrored = gr.WebcamOptions(mirror=False)
     with gr.Row(equal_height=False):
         with gr.Column(scale=2, min_width=300):
@@ -37,11 +37,15 @@ def build(catalogue: Catalogue, model: gr.Radio, storage: Storage) -> None:
                     label=f"A photo, or a clip of up to {CLIP_MINUTES} minutes", height=220, elem_id="upload"
                 )
             with gr.Tab("Record"):
-                recording = unopened(
-                    gr.Video(sources=["webcam"], webcam_options=unmirrored, include_audio=False, show_label=False)
+                recording = gr.Video(
+                    sources=["webcam"],
+                    webcam_options=unmirrored,
+                    include_audio=False,
+                    show_label=False,
+                    elem_id="recording",
                 )
             with gr.Tab("Snapshot"):
-                snapshot = unopened(gr.Image(sources=["webcam"], show_label=False))
+                snapshot = gr.Image(sources=["webcam"], show_label=False, elem_id="snapshot")
             html('<h2 class="slr-label">Rendered examples</h2>')
             with gr.Row():
                 examples = {name: gr.Button(name, size="md", min_width=130) for name in _EXAMPLES}
@@ -71,14 +75,17 @@ def build(catalogue: Catalogue, model: gr.Radio, storage: Storage) -> None:
             text, files = timeline.problem(for_visitor(error, path)), [None] * 4
         return [text, *(gr.update(value=file and str(file), visible=file is not None) for file in files), path]
 
+    def read_file(file: Any, title: str, progress: gr.Progress = gr.Progress()) -> list[Any]:  # noqa: B008
+        return read(path_of(file), title, progress)
+
     def choose_example(name: str) -> tuple[str, str]:
         title, text = _EXAMPLES[name]
         return str(rendered(title.lower(), text)), title
 
     settings: dict[str, Any] = {"outputs": [*outputs, last], "show_progress_on": summary, **PRIVATE, **READING}
-    upload.upload(read, [upload, model], **settings)
-    recording.change(read, [recording, model], **settings)
-    snapshot.change(read, [snapshot, model], **settings)
+    for event, given in ((upload.upload, upload), (recording.change, recording), (snapshot.change, snapshot)):
+        event(read_file, [given, model], **settings, **UNOPENED)
+    camera.offer_again(cameras, recording, snapshot)
     model.input(read, [last, model], **settings)
     for name, button in examples.items():
         chosen = button.click(partial(choose_example, name), None, [last, model], show_progress_on=summary, **PRIVATE)

@@ -1,14 +1,14 @@
 """Narrows Gradio to what this app needs. Left alone, it fetches URLs for visitors and runs FFmpeg on their files."""
 
 import contextlib
+import json
 import re
 from typing import Any
 
-import gradio as gr
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -16,6 +16,7 @@ from slr.ui import limits
 from slr.ui.storage import Storage
 
 _API, _UPLOAD, _FILE = "/gradio_api/", "/gradio_api/upload", "/gradio_api/file="
+_FORMS = (_UPLOAD, "/login", "/login/")  # any other request carries JSON, or nothing
 _ONLY_THIS_SERVER = "default-src 'self' data: blob: mediastream: 'unsafe-inline' 'unsafe-eval'"
 _NEEDED = re.compile(
     r"(queue|run|call|heartbeat)/.*|(info|upload|upload_progress|cancel|reset|startup-events|app_id|openapi.json)/?"
@@ -23,7 +24,7 @@ _NEEDED = re.compile(
 
 
 class Guard:
-    """ASGI middleware: only the routes we need, requests of a stated size, and a page that calls nobody else."""
+    """ASGI middleware: only the routes we need, bounded requests, no file but uploads, a page that calls nobody."""
 
     def __init__(self, app: ASGIApp, storage: Storage) -> None:
         self._app, self._storage = app, storage
@@ -54,7 +55,25 @@ class Guard:
         if path == _UPLOAD and await run_in_threadpool(self._storage.megabytes) > limits.STORED_MEGABYTES:
             return await PlainTextResponse("This server is full. Try again later.", 507)(scope, receive, send)
         with contextlib.suppress(ClientDisconnect):
-            await self._app(scope, counted, confined)
+            try:
+                checked = counted if path in _FORMS else await self._with_only_uploads(scope, counted)
+            except HTTPException as refusal:
+                return await PlainTextResponse(refusal.detail, refusal.status_code)(scope, receive, send)
+            await self._app(scope, checked, confined)
+
+    async def _with_only_uploads(self, scope: Scope, receive: Receive) -> Receive:
+        """Gradio would download a URL that is given in place of a file, for any input of any event."""
+        if body := await Request(scope, receive).body():
+            try:
+                body = json.dumps(_only_uploads(json.loads(body), self._storage)).encode()
+            except (ValueError, RecursionError) as error:
+                raise HTTPException(400, "The request must be JSON.") from error
+        waiting = [{"type": "http.request", "body": body}]
+
+        async def replayed() -> Message:
+            return waiting.pop() if waiting else await receive()
+
+        return replayed
 
     def _is_offered(self, path: str) -> bool:
         if path.startswith(_FILE):
@@ -62,19 +81,10 @@ class Guard:
         return not path.startswith(_API) or bool(_NEEDED.fullmatch(path.removeprefix(_API)))
 
 
-def accept_only_uploads(app: gr.Blocks, storage: Storage) -> None:
-    """Gradio would download a URL that is given in place of a file, for any input of any event."""
-    preprocess = app.preprocess_data
-
-    async def checked(event: Any, inputs: list[Any], *more: Any, **named: Any) -> Any:
-        if not _only_uploads(inputs, storage):
-            raise gr.Error("Upload the file itself: this server reads no path or URL.", print_exception=False)
-        return await preprocess(event, inputs, *more, **named)
-
-    app.preprocess_data = checked  # type: ignore[method-assign,assignment]
-
-
-def _only_uploads(value: Any, storage: Storage) -> bool:
-    if isinstance(value, dict):
-        return ("path" not in value or storage.holds(str(value["path"]))) and _only_uploads([*value.values()], storage)
-    return not isinstance(value, list) or all(_only_uploads(each, storage) for each in value)
+def _only_uploads(value: Any, storage: Storage) -> Any:
+    """With None in place of any other file."""
+    if not isinstance(value, dict):
+        return [_only_uploads(each, storage) for each in value] if isinstance(value, list) else value
+    if "path" in value and not (isinstance(value["path"], str) and storage.holds(value["path"])):
+        return None
+    return {key: _only_uploads(each, storage) for key, each in value.items()}

@@ -1,7 +1,7 @@
 """What every tab gives to Gradio."""
 
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import gradio as gr
 
@@ -12,8 +12,8 @@ PRIVATE: dict[str, Any] = {"api_visibility": "private"}
 # Long jobs take turns, so that they leave cores for live visitors.
 READING: dict[str, Any] = {"concurrency_id": "read", "concurrency_limit": max(2, CORES // 2)}
 EXPLAINING: dict[str, Any] = {"concurrency_id": "explain", "concurrency_limit": 1}
-
-Capture = TypeVar("Capture", gr.Image, gr.Video)
+# Gradio would open a file first, in any format and without our limits.
+UNOPENED: dict[str, Any] = {"preprocess": False}
 
 
 def html(value: str = "", **settings: Any) -> gr.HTML:
@@ -21,10 +21,9 @@ def html(value: str = "", **settings: Any) -> gr.HTML:
     return gr.HTML(value, js_on_load=None, apply_default_css=False, **settings)
 
 
-def unopened(capture: Capture) -> Capture:
-    """Hands over the file's path. Gradio would open it first, in any format and without our limits."""
-    capture.preprocess = lambda given: given and given.path  # type: ignore[method-assign,assignment,return-value]
-    return capture
+def path_of(file: Any) -> str | None:
+    """Of an unopened input. The guard lets no path through but an upload's."""
+    return file.get("path") if isinstance(file, dict) else None
 
 
 def for_visitor(error: SlrError, path: str | None) -> str:

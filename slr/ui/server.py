@@ -17,7 +17,7 @@ from slr.leaderboard.records import RECORDS
 from slr.ui import limits
 from slr.ui.app import build
 from slr.ui.catalogue import Catalogue
-from slr.ui.guard import Guard, accept_only_uploads
+from slr.ui.guard import Guard
 from slr.ui.leaderboard.tab import csv_route
 from slr.ui.socket import live_route
 from slr.ui.storage import temporary_storage
@@ -43,9 +43,8 @@ def serve(
     sys.setswitchinterval(0.0005)  # a live frame takes the interpreter's lock dozens of times
     with temporary_storage(keep_minutes) as storage:
         app = build(catalogue, measured, storage, relayed=share).queue(max_size=limits.WAITING_JOBS)
-        storage.lists = app.temp_file_sets
-        accept_only_uploads(app, storage)
-        app.space_id = None  # or the page would add the Hub's header, with a font from Google
+        storage.lists = app.temp_file_sets  # `delete_cache` never forgets a file that two of these lists name
+        app.space_id = None  # no option stops a Space's page from adding the Hub's header, with a font from Google
         try:
             app.launch(
                 server_name=host,

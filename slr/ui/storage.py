@@ -21,7 +21,10 @@ class Storage:
         return Path(tempfile.mkdtemp(prefix=os.urandom(16).hex(), dir=self.folder))
 
     def holds(self, path: str) -> bool:
-        return "://" not in path and "\0" not in path and self.folder in Path(path).resolve().parents
+        """By its spelling first: to resolve a network path, Windows would log in to the host that it names."""
+        if "://" in path or "\0" in path or self.folder not in Path(os.path.abspath(path)).parents:
+            return False
+        return self.folder in Path(path).resolve().parents
 
     def megabytes(self) -> float:
         return sum(status.st_size for _, status in self._entries()) / 1e6

@@ -40,6 +40,7 @@ async function start() {
   } catch (error) {
     return stop(CAMERA_ADVICE[error.name] ?? `The camera did not start (${error.message}). Try the Clips tab.`);
   }
+  if (root.offsetParent === null) return actions.stop(); // the tab was left while the browser was asking
   video.srcObject.getVideoTracks()[0].onended = () => stop("The camera was disconnected.");
   root.dataset.state = "on";
   find(".slr-stop").focus({ preventScroll: true }); // the button that had the focus is hidden now
