@@ -46,7 +46,7 @@ def _write_y4m(frames: Iterable[Frame], path: Path) -> None:
         assert isinstance(stream, av.VideoStream)
         for at, frame in enumerate(frames):
             if not at:
-                stream.height, stream.width = frame.pixels.shape[:2]
+                stream.codec_context.height, stream.codec_context.width = frame.pixels.shape[:2]
             container.mux(stream.encode(av.VideoFrame.from_ndarray(frame.pixels, format="rgb24")))
 
 

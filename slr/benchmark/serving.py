@@ -13,7 +13,7 @@ from slr.errors import SlrError
 @contextlib.contextmanager
 def running(command: Sequence[str], **settings: Any) -> Iterator[tuple[str, int]]:
     """A Gradio server's address, and its process id. `settings` are Popen's."""
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **settings) as server:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8", **settings) as server:
         try:
             found = next(filter(None, (re.search(r"http://\S+", line) for line in server.stdout or ())), None)
             if found is None:

@@ -1,6 +1,7 @@
 """The `slr` command. Each subcommand imports what it needs when it runs, so start-up stays quick."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -58,6 +59,7 @@ _NEEDS = {
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    _print_any_script()
     parser = argparse.ArgumentParser("slr", description="Recognise fingerspelling and isolated signs.")
     commands = parser.add_subparsers(dest="command", required=True)
     for name, module in _COMMANDS.items():
@@ -77,6 +79,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     return 1
+
+
+def _print_any_script() -> None:
+    """Windows gives a file or a pipe its legacy code page, which has no room for most labels and file names."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
 
 
 def _how_to_install(module: str, command: str) -> str | None:

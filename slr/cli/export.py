@@ -1,8 +1,9 @@
 """Write a model as a self-contained bundle for an edge device."""
 
 import argparse
-import shlex
 from pathlib import Path
+
+from slr.cli.hints import model_argument
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,4 +26,4 @@ def run(options: argparse.Namespace) -> None:
         f"Agreement  the same answer for {check['agreed']:.0f} of {check['inputs']:.0f} rendered hands; "
         f"scores {check['error']:.2%} apart"
     )
-    print(f"Try it: slr predict FILE --model {shlex.quote(str(options.out))}")
+    print(f"Try it: slr predict FILE --model {model_argument(options.out)}")

@@ -2,10 +2,11 @@
 
 import argparse
 import os
-import shlex
 import subprocess
 import sys
 from pathlib import Path
+
+from slr.cli.hints import model_argument
 
 
 def add_data_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,7 +32,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    if options.processes > 1 and "LOCAL_RANK" not in os.environ:
+    if options.processes != 1 and "LOCAL_RANK" not in os.environ:
+        from slr.training.trainer import check_processes
+
+        check_processes(options.processes)
         launch = [
             "torch.distributed.run",
             "--standalone",
@@ -53,5 +57,5 @@ def run(options: argparse.Namespace) -> int:
     out = options.out or Path("runs") / recipe.name
     if accuracies := train(recipe, data, out, options.ray):
         scores = " and ".join(f"{accuracy:.1%}" for accuracy in accuracies)
-        print(f"Val accuracy {scores}. Try it: slr serve --model {shlex.quote(str(out))}")
+        print(f"Val accuracy {scores}. Try it: slr serve --model {model_argument(out)}")
     return 0

@@ -2,20 +2,23 @@
 
 import copy
 import math
+import os
 import time
 from dataclasses import dataclass
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
 import torch
-from accelerate import Accelerator
+from accelerate import Accelerator, InitProcessGroupKwargs
 from sklearn.metrics import f1_score
 from torch import Tensor, nn
 from torch.nn import functional
 from tqdm import tqdm
 
-from slr.errors import DataError
+from slr.errors import DataError, SlrError
 from slr.models.two_stage import TwoStage
+from slr.runtime import CORES
 from slr.training.feeds import Feed
 from slr.training.objective import batch_loss
 from slr.training.pruning import prune, sparsity
@@ -24,6 +27,8 @@ from slr.training.teacher import Teacher
 
 _WARM_UP = 0.08
 _SAVE_EVERY = 120  # seconds, between checks of val that are further apart
+# The others wait while the first process tracks the data. If it dies, the launcher stops them.
+_LONGEST_WAIT = timedelta(days=14)
 
 Point = dict[str, float]
 
@@ -36,7 +41,16 @@ class Trained:
 
 
 def accelerator() -> Accelerator:
-    return Accelerator(cpu=not (torch.cuda.is_available() or torch.backends.mps.is_available()))
+    torch.set_num_threads(min(torch.get_num_threads(), CORES))  # torch knows no quota
+    # Processes cannot join up on Apple's GPU: each would take itself for the only one.
+    gpu = torch.cuda.is_available() or (torch.backends.mps.is_available() and int(os.environ.get("WORLD_SIZE", 1)) == 1)
+    return Accelerator(cpu=not gpu, kwargs_handlers=[InitProcessGroupKwargs(timeout=_LONGEST_WAIT)])
+
+
+def check_processes(count: int) -> None:
+    most, kind = (torch.cuda.device_count(), "GPU") if torch.cuda.is_available() else (CORES, "core")
+    if not 1 <= count <= most:
+        raise SlrError(f"--processes must be from 1 to {most} here, since each needs a {kind} of its own")
 
 
 def fit(
