@@ -26,13 +26,13 @@ def compare(clips):
     return theirs, ours, distances
 
 
-def test_parity_with_mediapipe_on_rendered_hands(needs_opencv):
+def test_parity_with_mediapipe_on_rendered_hands(needs_mediapipe):
     theirs, ours, distances = compare([spell("LYV", POSES, rate=15)])
     assert ours >= theirs > 30
     assert np.median(distances) < 0.02
 
 
-def test_parity_with_mediapipe_on_real_signing(needs_opencv, dataset):
+def test_parity_with_mediapipe_on_real_signing(needs_mediapipe, dataset):
     samples = [sample for sample in read_dataset(dataset("wlasl100")) if sample.split == "val"][::50]
     theirs, ours, distances = compare(Clip(sample.path).frames() for sample in samples)
     assert ours >= 0.97 * theirs > 200

@@ -14,14 +14,14 @@ from slr.checkpoints import open_checkpoints, shipped_names
 from slr.media.writing import write_clip
 from slr.models import restore
 from slr.rendering import draw_scene
-from slr.runtime import open_network
+from slr.runtime import CORES, open_network
 from slr.training.examples import gather
 from slr.training.feeds import PointsFeed
 from slr.training.network import feed_for
 from slr.training.recipe import Recipe
 from slr.training.recipe_files import read_recipe
 from slr.ui.catalogue import Catalogue
-from tests.conftest import ROOT, require_hub
+from tests.conftest import ROOT, require, require_hub
 from tests.conftest import TINY_RECIPE as RECIPE
 from tests.hands import film, hand
 
@@ -151,6 +151,7 @@ def test_a_crop_network_trains_and_joins_in(cli, gestures, tmp_path, photo):
 
 
 def test_two_processes_share_the_batches_and_write_one_checkpoint(cli, gestures, train, tmp_path):
+    require((torch.cuda.device_count() or CORES) > 1, "two GPUs, or two cores without one")
     alone = train("batch=8")
     command = "train", tmp_path / "r.toml", "--data", gestures.parent, "--out", tmp_path / "pair", "--processes", 2
     assert cli(*command)[0] == 0

@@ -92,7 +92,7 @@ def test_indian_signs_from_landmarks_whichever_slot_a_hand_is_in(dataset):
     assert right >= 0.8 * len(samples)
 
 
-def test_a_face_from_pose_points_is_the_face_that_tracking_finds(needs_opencv, signed):
+def test_a_face_from_pose_points_is_the_face_that_tracking_finds(needs_mediapipe, signed):
     import mediapipe
 
     ratios, offsets = [], []

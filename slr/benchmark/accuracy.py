@@ -17,6 +17,7 @@ from slr.data.samples import Sample, spaced
 from slr.data.tracks import glimpsed, track
 from slr.data.variants import HARDSHIPS, PLAIN, vary_photo
 from slr.errors import DataError
+from slr.labels import folded
 from slr.leaderboard import scores
 from slr.leaderboard.records import Guesses, Predictions
 from slr.media.files import open_media
@@ -35,13 +36,13 @@ def measure(recognizer: Recognizer, samples: Sequence[Sample], variant: str, har
     if classifier is None or any(photos) != all(photos):
         raise DataError(f"{recognizer.name} is scored on {'photos' if recognizer.shapes else 'clips of one sign'} only")
     # Another model may spell the same label in another case.
-    spelling = {sample.label.casefold(): sample.label for sample in samples}
+    spelling = {folded(sample.label): sample.label for sample in samples}
 
     def guess(chosen: Sequence[Sample], variant: str) -> list[Guesses]:
         found = (
             _photo_guesses(classifier, chosen, variant) if all(photos) else _clip_guesses(classifier, chosen, variant)
         )
-        return [{spelling.get(label.casefold(), label): chance for label, chance in each.items()} for each in found]
+        return [{spelling.get(folded(label), label): chance for label, chance in each.items()} for each in found]
 
     labels, guesses = [sample.label for sample in samples], guess(samples, variant)
     predictions = Predictions.of(labels, [(sample.source, sample.signer) for sample in samples], guesses)

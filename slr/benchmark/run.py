@@ -13,6 +13,7 @@ from slr.data.samples import Sample
 from slr.data.splits import Protocol
 from slr.data.variants import PLAIN
 from slr.errors import DataError
+from slr.labels import folded
 from slr.leaderboard.records import Check, CostRun, Data, Family, Result
 
 
@@ -29,8 +30,8 @@ class Task:
         everyone = read_dataset(self.dataset, self.protocol)
         samples = [sample for sample in everyone if sample.split == self.split]
         if self.labels_of:
-            known = {label.casefold() for part in open_checkpoints(self.labels_of) for label in part.config.labels}
-            samples = [sample for sample in samples if sample.label.casefold() in known]
+            known = {folded(label) for part in open_checkpoints(self.labels_of) for label in part.config.labels}
+            samples = [sample for sample in samples if folded(sample.label) in known]
         samples = samples[:: max(1, self.every)]
         if not samples:
             raise DataError(f"{self.dataset}: it has no such samples in a {self.split} split")

@@ -5,7 +5,7 @@ from pathlib import Path
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi
 
 from slr.checkpoints import SHIPPED, open_checkpoints, shipped_names
-from slr.hub.publish import hub_errors
+from slr.hub.publish import hub_errors, make_public
 from slr.leaderboard.records import RECORDS
 from slr.tracking.files import installed_files
 
@@ -53,4 +53,6 @@ def deploy(repository: str, *, public: bool = False) -> str:
         stale = [CommitOperationDelete(name) for name in there if name.startswith(_OURS) and name not in files]
         additions = [CommitOperationAdd(name, path) for name, path in files.items()]
         hub.create_commit(space.repo_id, [*stale, *additions], commit_message="Deploy slr", repo_type="space")
+        if public:
+            make_public(hub, space.repo_id, "space")
     return str(space)
