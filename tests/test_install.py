@@ -102,6 +102,10 @@ def test_the_core_works_and_is_small_at_its_newest_versions_on_a_new_python(whee
     listed = slr("deploy", "someone/demo", "--dry-run").splitlines()[:-1]
     assert [line.split()[1] for line in listed] == list(space_files())
 
+    # A pin that suits MediaPipe, such as protobuf's, may install on a new Python and yet not load.
+    assert uv("pip", "install", "--python", python, "-c", PINS, "onnx").returncode == 0
+    assert "Agreement" in (said := slr("export", "digits", "--format", "onnx", "--out", "other")), said
+
 
 @pytest.mark.parametrize("installer", ["pip", "uv"])
 @pytest.mark.parametrize("source", ["git", "editable"])
