@@ -8,10 +8,10 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from slr.labels import letters
+from slr.landmarks.types import FINGERS
 from slr.lettering import width_of, write
 from slr.media.clips import Clip, Frame
 from slr.recognition.results import Prediction, SeenHand, Update
-from slr.tracking.types import FINGERS
 
 _LINGER = 1.5  # seconds that a caption outlasts its sign
 _LINE = 24  # letters

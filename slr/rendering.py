@@ -6,15 +6,15 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
+from slr.landmarks.types import FINGERS
 from slr.media.clips import Frame
-from slr.tracking.types import FINGERS
 
 Poses = Mapping[str, Sequence[Sequence[float]]]
 
 _SKIN = np.array([224.0, 166, 132])
 _LIGHT = np.array([-0.3, -0.45, -0.84])
 _RADII = np.array([0.24, 0.2, 0.155, 0.125, 0.1, *[0.135, 0.112, 0.1, 0.085] * 3, 0.125, 0.098, 0.088, 0.076])
-_PALMS_HIGH = 4.6  # a scene
+_PALMS_HIGH = 4.6  # a frame
 _PALM_WEB = [(1, 5), (2, 5), (5, 9), (9, 13), (13, 17), (1, 9)]
 # Where the wrist goes while J and Z are drawn, in palms, and how far the hand has turned.
 STROKES: dict[str, tuple[str, list[tuple[float, float, float]]]] = {
@@ -62,11 +62,11 @@ def draw_tile(pose: Sequence[Sequence[float]], side: int) -> np.ndarray:
 
 
 def in_pixels(hand: np.ndarray, width: int, height: int) -> np.ndarray:
-    """Where a scene has the joints."""
+    """Where a frame has the joints."""
     return hand * (height / _PALMS_HIGH) + (width / 2, height * 0.7, 0)
 
 
-def draw_scene(hands: Sequence[np.ndarray], width: int = 640, height: int = 480) -> np.ndarray:
+def draw_hands(hands: Sequence[np.ndarray], width: int = 640, height: int = 480) -> np.ndarray:
     """RGB picture of hands, given in palms from a spot below the middle, in front of a plain wall."""
     wall = np.linspace((206, 216, 226), (160, 174, 190), height).astype(np.uint8)
     picture = np.repeat(wall[:, None], width, axis=1)
@@ -105,7 +105,7 @@ def spell(text: str, poses: Poses, rate: float = 30, hold: float = 0.8) -> Itera
     drawn, pixels = None, np.empty(0)
     for time, hand in perform(text, poses, rate, hold):
         if drawn is None or not np.array_equal(hand, drawn):
-            drawn, pixels = hand, draw_scene([hand])
+            drawn, pixels = hand, draw_hands([hand])
         yield Frame(pixels, time)
 
 

@@ -12,12 +12,12 @@ from slr.errors import SlrError
 from slr.runtime import CORES
 
 Job = TypeVar("Job")
-Result = TypeVar("Result")
+Outcome = TypeVar("Outcome")
 
 
 def spread(
-    work: Callable[[Job], Result], jobs: Sequence[Job], cluster: str | None = None, *, gpu: bool = False
-) -> Iterator[Result]:
+    work: Callable[[Job], Outcome], jobs: Sequence[Job], cluster: str | None = None, *, gpu: bool = False
+) -> Iterator[Outcome]:
     """Results in the order of the jobs. `cluster` is a Ray address, or "local" to start one here.
 
     With `gpu`, each job gets a GPU to itself, if the cluster has any.

@@ -14,7 +14,7 @@ from PIL import Image
 import slr
 from slr.cli import main
 from slr.media.writing import write_clip
-from slr.rendering import draw_scene, spell
+from slr.rendering import draw_hands, spell
 from tests.hands import POSES, hand, photo_of
 
 ROOT = Path(__file__).parent.parent
@@ -120,7 +120,7 @@ def gestures(tmp_path_factory):
     for label, shape in {"peace": "V", "shaka": "Y"}.items():
         (root / label).mkdir(parents=True)
         for number in range(5):
-            pixels = draw_scene([hand(shape, *rng.normal(0, 0.2, 3))], 320, 240)
+            pixels = draw_hands([hand(shape, *rng.normal(0, 0.2, 3))], 320, 240)
             Image.fromarray(pixels).save(root / label / f"{number}.jpg")
     return root
 

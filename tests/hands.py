@@ -4,7 +4,7 @@ import numpy as np
 
 from slr.checkpoints import open_checkpoints
 from slr.media.clips import Frame
-from slr.rendering import draw_scene
+from slr.rendering import draw_hands
 
 POSES = open_checkpoints("letters")[0].config.poses
 DIGITS = open_checkpoints("digits")[0].config.poses
@@ -16,12 +16,12 @@ def hand(label, x=0.0, y=0.0, roll=0.0):
 
 
 def photo_of(label):
-    return draw_scene([hand(label)])
+    return draw_hands([hand(label)])
 
 
 def film(hands_at, seconds, rate=15, size=(400, 300)):
     """Frames of whatever hands `hands_at(time)` returns."""
-    return [Frame(draw_scene(hands_at(time), *size), time) for time in np.arange(0, seconds, 1 / rate).tolist()]
+    return [Frame(draw_hands(hands_at(time), *size), time) for time in np.arange(0, seconds, 1 / rate).tolist()]
 
 
 def read(recognizer, frames):

@@ -16,7 +16,7 @@ from websockets.sync.client import connect
 from slr.benchmark.browser import chromium, record_results
 from slr.data.datasets import read_dataset
 from slr.media.clips import Clip, Frame
-from slr.rendering import draw_scene, spell
+from slr.rendering import draw_hands, spell
 from tests.conftest import require
 from tests.hands import POSES, photo_of
 from tests.space import NGINX, space
@@ -46,7 +46,7 @@ def test_spelling_at_the_camera(needs_chromium, address):
     with live(address) as first:  # the model is loaded before the camera's clip starts to play
         first.send("clear")
         first.recv()
-    empty = Frame(draw_scene([]), 0)
+    empty = Frame(draw_hands([]), 0)
     with chromium([*[empty] * 45, *spell("HELLO", POSES, hold=1.2), *[empty] * 450]) as page:
         contacted = set()
         page.on("request", lambda request: contacted.add(urlsplit(request.url).hostname))

@@ -1,6 +1,6 @@
 from slr import Prediction, Sign
 from slr.captions import to_srt
-from slr.ui.timeline import summary
+from slr.ui.tabs.timeline import summary
 
 
 def test_each_cue_shows_the_text_so_far_and_ends_before_the_next():

@@ -17,7 +17,7 @@ from slr.media.clips import Clip, Frame
 from slr.media.files import is_photo, media_in
 from slr.media.timing import Clock, Pacer
 from slr.media.writing import write_clip
-from slr.rendering import draw_scene, spell
+from slr.rendering import draw_hands, spell
 from tests.conftest import require
 from tests.hands import POSES, hand
 
@@ -235,7 +235,7 @@ def test_a_folders_files_are_found_by_content_too(photo, clip, tmp_path):
 
 @pytest.mark.parametrize(("place", "cause"), [((0, -1.9), "partly outside"), ((0, 1.35), "along the bottom")])
 def test_a_hand_that_is_out_of_place_is_named_as_the_cause(letters, tmp_path, place, cause):
-    pixels = draw_scene([hand("B", *place) * (1, 0.55 if place[1] > 0 else 1, 1) + (0, 0.6 * (place[1] > 0), 0)])
+    pixels = draw_hands([hand("B", *place) * (1, 0.55 if place[1] > 0 else 1, 1) + (0, 0.6 * (place[1] > 0), 0)])
     write_clip([Frame(pixels, at / 15) for at in range(15)], tmp_path / "edge.mp4")
     assert cause in letters.predict(tmp_path / "edge.mp4").message
 

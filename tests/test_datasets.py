@@ -84,7 +84,7 @@ def test_tracks_are_cached_by_content_and_resume(photo, clip, tmp_path, monkeypa
     again, moving = track_files([tmp_path / "renamed.png", clip])
     assert entry.stat().st_mtime_ns == written and len(list(cache_folder().iterdir())) == 2
     assert (again[0].hands[0].points == first[0].hands[0].points).all()
-    assert len(moving) > 30 and all(scene.hands for scene in moving)
+    assert len(moving) > 30 and all(frame.hands for frame in moving)
     monkeypatch.setattr("slr.data.tracks.HAS_FAST_INT8", not HAS_FAST_INT8)
     assert not cache_folder().exists()
 

@@ -21,8 +21,8 @@ from slr.explain.results import Question
 from slr.media.files import open_media
 from slr.media.writing import write_clip
 from slr.recognition.classifier import view_motion
-from slr.recognition.motion import trim
-from slr.rendering import draw_scene
+from slr.recognition.inputs.motion import trim
+from slr.rendering import draw_hands
 from slr.tracking import Tracker, find_hands
 from tests.hands import film, hand
 
@@ -121,8 +121,8 @@ def test_hiding_the_lit_moments_costs_more_than_hiding_others(dataset):
     own, falls = network("asl-words", "motion"), []
     for sample in [sample for sample in read_dataset(dataset("wlasl100")) if sample.split == "val"][::110]:
         tracker = Tracker(faces=True)
-        scenes = trim([tracker.update(frame.pixels, frame.time) for frame in open_media(sample.path).frames(15)])
-        given = torch.tensor(view_motion(own.member, scenes))
+        sequence = trim([tracker.update(frame.pixels, frame.time) for frame in open_media(sample.path).frames(15)])
+        given = torch.tensor(view_motion(own.member, sequence))
         goal = goal_of(own.module, given)
         order = maps.over_time(own.module, given, goal, torch.zeros_like).argsort(descending=True)
         orders = [order, *(torch.randperm(len(given), generator=torch.manual_seed(seed)) for seed in range(5))]
@@ -133,9 +133,9 @@ def test_hiding_the_lit_moments_costs_more_than_hiding_others(dataset):
 
 
 @pytest.fixture(scope="module")
-def foreign(tmp_path_factory):
+def external(tmp_path_factory):
     """A timm CNN that crops its input, and a transformers ViT."""
-    root = tmp_path_factory.mktemp("foreign")
+    root = tmp_path_factory.mktemp("external")
     timm.models._hub.save_for_hf(timm.create_model("test_resnet", num_classes=3), root / "cnn", safe_serialization=True)
     config = transformers.ViTConfig(
         hidden_size=16, num_hidden_layers=2, num_attention_heads=2, intermediate_size=16, image_size=64
@@ -147,29 +147,29 @@ def foreign(tmp_path_factory):
 
 @pytest.mark.parametrize("mirrored", [False, True])
 @pytest.mark.parametrize("name", ["letters", "cnn", "vit"])
-def test_a_spot_in_the_networks_view_is_drawn_where_it_is_in_the_photo(foreign, name, mirrored):
-    pixels = np.ascontiguousarray(draw_scene([hand("L", 1)])[:, :: -1 if mirrored else 1])
+def test_a_spot_in_the_networks_view_is_drawn_where_it_is_in_the_photo(external, name, mirrored):
+    pixels = np.ascontiguousarray(draw_hands([hand("L", 1)])[:, :: -1 if mirrored else 1])
     found = find_hands(pixels)[0][0]
     x, y = found.points[4, :2].round().astype(int)
     pixels[y - 5 : y + 6, x - 5 : x + 6] = 0, 0, 255
-    own = network(name if name == "letters" else foreign / name, "crop")
+    own = network(name if name == "letters" else external / name, "crop")
     given, box = own.view(pixels, found)
     red, _, blue = given.unbind(-1 if name == "letters" else 0)
     rows, columns = np.nonzero(placed((blue - red).relu(), box, pixels) > 0.6)
     assert (columns.mean(), rows.mean()) == pytest.approx((x, y), abs=3)
 
 
-def test_only_methods_that_fit_are_offered(foreign):
+def test_only_methods_that_fit_are_offered(external):
     assert explainer("digits").methods() == {"joints": []}
     assert list(explainer("letters").methods()) == ["grad-cam", "saliency", "joints"]
     assert explainer("ct-net").methods()["attention"] == [8, 8]
-    assert list(explainer(foreign / "cnn").methods()) == ["grad-cam", "saliency"]
-    assert explainer(foreign / "vit").methods() == {"attention": [2, 2], "rollout": [], "saliency": []}
+    assert list(explainer(external / "cnn").methods()) == ["grad-cam", "saliency"]
+    assert explainer(external / "vit").methods() == {"attention": [2, 2], "rollout": [], "saliency": []}
 
 
 @pytest.mark.parametrize("name", ["letters", "ct-net", "dual-path", "gwo-ctransnet", "lstm-3dcnn", "cnn", "vit"])
-def test_every_method_explains_the_answer_that_predict_gives(foreign, photo, name):
-    own = explainer(foreign / name if name in ("cnn", "vit") else name)
+def test_every_method_explains_the_answer_that_predict_gives(external, photo, name):
+    own = explainer(external / name if name in ("cnn", "vit") else name)
     (sign,) = own._recognizer.predict(photo).signs
     for method in own.methods():
         explanation = own.explain(photo, Question(method))

@@ -38,7 +38,7 @@ def export(cli, tmp_path):
 def test_every_shipped_model_quantises_without_its_data(export, photo, model, format):
     source, bundle = slr.load(model), slr.load(export(model, format, "--int8"))
     assert bundle.labels == source.labels and bundle.name == f"{model}-{format}-int8"
-    if source.shapes:
+    if source.static:
         assert bundle.predict(photo).text == source.predict(photo).text
 
 

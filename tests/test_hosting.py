@@ -28,8 +28,8 @@ from slr import SlrError
 from slr.benchmark.browser import chromium
 from slr.benchmark.serving import SERVE, running, served
 from slr.media.clips import Frame
-from slr.ui import limits
-from slr.ui.socket import answer
+from slr.ui.server import limits
+from slr.ui.server.socket import answer
 from tests.hands import photo_of
 from tests.test_app import click, live, message
 from tests.test_docs import python_examples

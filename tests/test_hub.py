@@ -16,7 +16,7 @@ from safetensors.torch import save
 
 import slr
 from slr.checkpoints import SHIPPED
-from slr.recognition.foreign import close_up
+from slr.recognition.external import close_up
 from slr.tracking import find_hands
 from tests.conftest import require_hub
 from tests.hands import photo_of
@@ -211,7 +211,7 @@ def assert_answers_as(folder, model, prepare):
     assert recognizer.labels == ["k", "l", "m"]
     expected = model.eval()(prepare(image))
     expected = getattr(expected, "logits", expected)[0].softmax(0).tolist()
-    assert recognizer.shapes.read_shape(pixels, hand)[:3] == pytest.approx(expected, abs=1e-5)
+    assert recognizer.static.read_static(pixels, hand)[:3] == pytest.approx(expected, abs=1e-5)
 
 
 def test_a_timm_model_that_transformers_saved(tmp_path):

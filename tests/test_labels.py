@@ -12,7 +12,7 @@ import slr
 from slr import Prediction, Sign
 from slr.captions import annotate, cues
 from slr.data.datasets import read_dataset
-from slr.recognition.transcript import Transcript
+from slr.recognition.decoding.transcript import Transcript
 from tests.test_datasets import make
 
 LETTERS = ["A", "N\u0303", "कि", "क्ष", "가", unicodedata.normalize("NFD", "한"), "น้ำ", "بّ"]

@@ -13,11 +13,12 @@ from scipy import stats
 import slr
 from slr.checkpoints import SHIPPED, shipped_names
 from slr.data.datasets import read_dataset
-from slr.data.variants import HARDSHIPS, vary_photo
+from slr.data.variants import CORRUPTIONS, vary_photo
+from slr.landmarks import FrameLandmarks
 from slr.leaderboard import boards, columns
 from slr.leaderboard.records import RECORDS, Predictions, Result, read, write
 from slr.leaderboard.scores import score
-from slr.tracking import Scene, find_hands
+from slr.tracking import find_hands
 from tests.hands import photo_of
 from tests.records import result
 
@@ -47,7 +48,7 @@ def test_one_command_adds_a_row_in_which_a_missed_hand_counts_as_wrong(cli, benc
     scores = record["scores"]
     assert (scores["accuracy"], scores["hands_found"], scores["by_class"]["L"]["recall"]) == (0.25, 0.5, 0.5)
     assert scores["calibration_error"] == pytest.approx(0.25, abs=0.03)
-    assert list(record["robustness"]) == ["plain", *HARDSHIPS] and str(photos) not in record["command"]
+    assert list(record["robustness"]) == ["plain", *CORRUPTIONS] and str(photos) not in record["command"]
     (row,) = json.loads(cli("leaderboard", "--json", "--records", tmp_path / "board")[1])
     assert (row["rank"], row["model"], row["accuracy"], row["notes"]) == (1, "letters", 0.25, "a first try")
     assert cli("leaderboard", "verify", "--records", tmp_path / "board")[0] == 0
@@ -92,14 +93,14 @@ def test_costs_of_one_run_join_the_rows_of_the_same_weights(cli, benchmark, phot
     assert row["model_ms_p50"] == small["model_ms"]["p50"]
 
 
-@pytest.mark.parametrize("hardship", HARDSHIPS)
-def test_a_hardship_changes_the_photo_the_same_way_each_time(hardship):
+@pytest.mark.parametrize("corruption", CORRUPTIONS)
+def test_a_corruption_changes_the_photo_the_same_way_each_time(corruption):
     pixels = photo_of("L")
-    plain = [Scene(0, (find_hands(pixels)[0][0],))]
-    changed = vary_photo(pixels, hardship, plain)
-    assert (changed != pixels).any() and (changed == vary_photo(pixels, hardship, plain)).all()
+    plain = [FrameLandmarks(0, (find_hands(pixels)[0][0],))]
+    changed = vary_photo(pixels, corruption, plain)
+    assert (changed != pixels).any() and (changed == vary_photo(pixels, corruption, plain)).all()
     x, y = plain[0].hands[0].points[:, :2].round().astype(int).T
-    assert (changed[y, x] == pixels[y, x]).all() == (hardship == "clutter")
+    assert (changed[y, x] == pixels[y, x]).all() == (corruption == "clutter")
 
 
 def test_scores_worked_out_by_hand():
@@ -135,9 +136,9 @@ def test_predictions_survive_packing(samples):
     packed = Predictions.of(truths, [("", "")] * len(truths), guesses)
     labels, _, guessed, confidence = packed.columns()
     assert tuple(packed.labels[at] for at in labels) == truths
-    for row, chances, own in zip(guessed, confidence, guesses, strict=True):
+    for row, probabilities, own in zip(guessed, confidence, guesses, strict=True):
         assert [packed.labels[at] for at in row if at >= 0] == list(own)
-        assert chances[: len(own)] == pytest.approx(list(own.values()), abs=1e-4)
+        assert probabilities[: len(own)] == pytest.approx(list(own.values()), abs=1e-4)
 
 
 def test_seeds_are_one_row_and_are_compared_in_pairs(cli, tmp_path):

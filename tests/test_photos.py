@@ -6,7 +6,7 @@ from PIL import Image, ImageOps
 
 import slr
 from slr.data.datasets import read_dataset
-from slr.rendering import draw_scene
+from slr.rendering import draw_hands
 from tests.hands import hand, photo_of
 
 
@@ -91,7 +91,7 @@ def test_opencvs_colour_order_gives_the_same_answer(letters, told):
 @pytest.mark.parametrize(
     "pixels",
     [
-        draw_scene([]),
+        draw_hands([]),
         np.zeros((1, 1, 3), np.uint8),
         np.full((3, 1200, 3), 255, np.uint8),
         np.full((200, 200, 3), (224, 166, 132), np.uint8),
@@ -116,7 +116,7 @@ def test_a_mirror_image_gives_the_same_answer(letters):
 
 
 def test_the_signing_hand_is_read_beside_an_open_one(letters):
-    prediction = letters.predict(draw_scene([hand("5", -1.5), hand("Y", 1.5)]))
+    prediction = letters.predict(draw_hands([hand("5", -1.5), hand("Y", 1.5)]))
     assert prediction.text == "Y"
     assert sorted((seen.label, seen.signing) for seen in prediction.hands) == [("", False), ("Y", True)]
 

@@ -11,12 +11,12 @@ import pytest
 import torch
 
 import slr
-from slr.benchmark import processes
+from slr.benchmark.speed import processes
 from slr.checkpoints import SHIPPED
 from slr.cli.hints import model_argument
 from slr.runtime import CORES
 from slr.ui.catalogue import Catalogue
-from slr.ui.storage import Storage
+from slr.ui.server.storage import Storage
 from tests.conftest import TINY_RECIPE
 
 LARGE_HOST = """
@@ -25,7 +25,7 @@ os.cpu_count, os.sched_getaffinity = lambda: 16, lambda _: set(range(16))
 quota, exists, read = "/sys/fs/cgroup/cpu.max", os.path.exists, open
 os.path.exists = lambda path: path == quota or exists(path)
 builtins.open = lambda path, *a, **k: io.StringIO(sys.argv[1]) if path == quota else read(path, *a, **k)
-from slr.ui.limits import LIVE_VISITORS
+from slr.ui.server.limits import LIVE_VISITORS
 print(LIVE_VISITORS)
 """
 

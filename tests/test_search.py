@@ -163,7 +163,7 @@ def test_an_interrupted_search_resumes_to_the_same_trials(cli, search, tmp_path,
 @pytest.mark.parametrize(
     ("plan", "cause"),
     [
-        (PLAN.replace("trials", "trails"), "trails: unknown key"),
+        (PLAN.replace("trials", "trajectories"), "trajectories: unknown key"),
         (PLAN.replace("settings.width", "settings.widht"), "unknown setting 'widht'"),
         (PLAN.replace("learning_rate", "learning_rat"), "learning_rat: unknown key"),
         (PLAN.replace("adaptive-grey-wolf", "wolf"), "'tuna-swarm'"),

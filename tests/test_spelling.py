@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 
 import slr
 from slr.data.datasets import read_dataset
+from slr.landmarks import Hand
 from slr.media.clips import Frame
-from slr.recognition.speller import Speller
-from slr.recognition.transcript import Transcript
+from slr.recognition.decoding.speller import Speller
+from slr.recognition.decoding.transcript import Transcript
 from slr.rendering import perform, spell
-from slr.tracking import Hand
 from tests.hands import POSES, film, hand, read
 
 LABELS = sorted(POSES)

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from slr.data.datasets import read_dataset
 from slr.media.clips import Clip
-from slr.rendering import draw_scene, spell
+from slr.rendering import draw_hands, spell
 from slr.tracking import Tracker, find_hands
 from slr.tracking.reference import ReferenceTracker
 from slr.tracking.region import Region
@@ -49,13 +49,13 @@ def test_two_hands_keep_their_ids_as_they_move():
 
 def test_a_hand_that_leaves_is_gone_at_once_and_the_frame_may_change_size():
     tracker = Tracker()
-    pictures = [draw_scene([hand("B")])] * 3 + [draw_scene([]), draw_scene([hand("B")], 240, 320)]
+    pictures = [draw_hands([hand("B")])] * 3 + [draw_hands([]), draw_hands([hand("B")], 240, 320)]
     assert [len(tracker.update(pixels, at / 30).hands) for at, pixels in enumerate(pictures)] == [1, 1, 1, 0, 1]
 
 
 def test_points_land_on_the_hand_in_a_photo_and_in_its_mirror_image():
     pose = hand("L", 1)
-    pixels, drawn = draw_scene([pose]), pose[:, :2] * 480 / 4.6 + (320, 336)
+    pixels, drawn = draw_hands([pose]), pose[:, :2] * 480 / 4.6 + (320, 336)
     for picture, expected in ((pixels, drawn), (pixels[:, ::-1], drawn * (-1, 1) + (640, 0))):
         for reading in find_hands(picture)[0]:
             assert np.linalg.norm(reading.points[:, :2] - expected, axis=1).mean() < 0.2 * reading.size

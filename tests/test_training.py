@@ -13,13 +13,13 @@ import slr
 from slr.checkpoints import open_checkpoints, shipped_names
 from slr.media.writing import write_clip
 from slr.models import restore
-from slr.rendering import draw_scene
+from slr.rendering import draw_hands
 from slr.runtime import CORES, open_network
 from slr.training.examples import gather
-from slr.training.feeds import PointsFeed
-from slr.training.network import feed_for
+from slr.training.network import sampler_for
 from slr.training.recipe import Recipe
 from slr.training.recipe_files import read_recipe
+from slr.training.samplers.static import PointsSampler
 from slr.ui.catalogue import Catalogue
 from tests.conftest import ROOT, require, require_hub
 from tests.conftest import TINY_RECIPE as RECIPE
@@ -62,7 +62,7 @@ def curve(folder):
 
 def test_own_photos_to_a_model_that_predict_and_serve_accept(cli, gestures, tmp_path):
     assert cli("train", gestures, "--out", tmp_path / "model")[0] == 0
-    Image.fromarray(draw_scene([hand("Y", 1)])[:, ::-1]).save(tmp_path / "new.jpg")
+    Image.fromarray(draw_hands([hand("Y", 1)])[:, ::-1]).save(tmp_path / "new.jpg")
     assert (
         json.loads(cli("predict", tmp_path / "new.jpg", "--model", tmp_path / "model", "--json")[1])["text"] == "shaka"
     )
@@ -123,7 +123,7 @@ def test_an_interrupted_run_resumes_to_the_same_weights(cli, gestures, tmp_path,
     (tmp_path / "r.toml").write_text(RECIPE)
     command = "train", tmp_path / "r.toml", "--data", gestures.parent, "--out"
     cli(*command, tmp_path / "whole")
-    draw, draws = PointsFeed.draw, []
+    draw, draws = PointsSampler.draw, []
 
     def interrupted(self, count):
         draws.append(count)
@@ -131,7 +131,7 @@ def test_an_interrupted_run_resumes_to_the_same_weights(cli, gestures, tmp_path,
             raise KeyboardInterrupt
         return draw(self, count)
 
-    monkeypatch.setattr(PointsFeed, "draw", interrupted)
+    monkeypatch.setattr(PointsSampler, "draw", interrupted)
     assert cli(*command, tmp_path / "resumed")[0] == 130 and not (tmp_path / "resumed").exists()
     assert cli(*command, tmp_path / "resumed")[0] == 0
     assert len(draws) == 12 + 14 + 1  # the last is for int8
@@ -146,7 +146,7 @@ def test_a_crop_network_trains_and_joins_in(cli, gestures, tmp_path, photo):
     (tmp_path / "r.toml").write_text("tight_crops = 1\n" + RECIPE + crops)
     assert cli("train", tmp_path / "r.toml", "--data", gestures.parent, "--out", tmp_path / "out")[0] == 0
     recognizer = slr.load(tmp_path / "out")
-    assert [member.input for member in recognizer.shapes.config.members] == ["points", "crop"]
+    assert [member.input for member in recognizer.static.config.members] == ["points", "crop"]
     assert recognizer.predict(photo).text in ("peace", "shaka")
 
 
@@ -158,7 +158,7 @@ def test_two_processes_share_the_batches_and_write_one_checkpoint(cli, gestures,
     assert "processes: 2" in json.loads((tmp_path / "pair/training.json").read_text())["hardware"]
     # The first process draws the very batches of the run alone, so any difference is the second one's gradients.
     assert not torch.allclose(weights(alone), weights(tmp_path / "pair"), atol=1e-3)
-    assert slr.load(tmp_path / "pair").predict(draw_scene([hand("Y")])).text == "shaka"
+    assert slr.load(tmp_path / "pair").predict(draw_hands([hand("Y")])).text == "shaka"
 
 
 def test_a_seed_fixes_the_weights(train):
@@ -203,9 +203,9 @@ def test_joints_drawn_in_training_stay_on_the_hand(gestures, reads):
     ]
     batches = []
     for recipe in recipes:
-        feed = feed_for(recipe.networks[0], recipe, gather(recipe, gestures.parent))
+        sampler = sampler_for(recipe.networks[0], recipe, gather(recipe, gestures.parent))
         torch.manual_seed(0)
-        batches.append(feed.draw(8)[0])
+        batches.append(sampler.draw(8)[0])
     plain, drawn = batches
     under = plain[(drawn - plain).abs().amax(-1) > 2]
     is_skin = under[:, 0] > under[:, 2] + 20
@@ -280,7 +280,7 @@ def test_pruning_zeroes_its_share_of_the_weights_that_are_kept(train):
 def test_a_student_follows_its_teacher_even_against_the_labels(cli, train, gestures, tmp_path):
     contrary = train('data.labels={peace="shaka", shaka="peace"}', "steps=60")
     student = train(f"distil.teacher={contrary}", "distil.weight=20", "steps=60", "keep=last")
-    assert slr.load(student).predict(draw_scene([hand("Y")])).text == "peace"
+    assert slr.load(student).predict(draw_hands([hand("Y")])).text == "peace"
     assert cli("export", student, "--format", "onnx", "--int8", "--out", tmp_path / "bundle")[0] == 0
     (student / "1-joint-mlp.npz").unlink()
     assert cli("calibrate", student, "--data", gestures.parent)[0] == 0 and (student / "1-joint-mlp.npz").exists()

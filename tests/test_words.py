@@ -7,17 +7,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import slr
-from slr.benchmark.streams import read_scenes
+from slr.benchmark.quality.streams import read_scenes
 from slr.checkpoints import SHIPPED
 from slr.data.datasets import read_dataset
-from slr.data.landmarks import face_from_pose, to_scenes
+from slr.data.include import face_from_pose, to_scenes
 from slr.data.variants import vary_clip
+from slr.landmarks import Face, FrameLandmarks, Hand
 from slr.media.clips import Clip, Frame
 from slr.media.writing import write_clip
-from slr.recognition.motion import encode, trim
-from slr.recognition.segmenter import Boundary, Segmenter
-from slr.recognition.transcript import Draft, Transcript
-from slr.tracking import Face, Hand, Scene, Tracker
+from slr.recognition.decoding.segmenter import Boundary, Segmenter
+from slr.recognition.decoding.transcript import Draft, Transcript
+from slr.recognition.inputs.motion import encode, trim
+from slr.tracking import Tracker
 from tests.hands import film, hand, read
 
 
@@ -80,7 +81,7 @@ def test_photos_and_blinks_get_a_message(words, photo, cab_frames, tmp_path):
 
 
 def test_indian_signs_from_landmarks_whichever_slot_a_hand_is_in(dataset):
-    model = slr.load("isl-words").words
+    model = slr.load("isl-words").dynamic
     samples = [sample for sample in read_dataset(dataset("include50.parquet")) if sample.split == "val"][::3]
     right = 0
     for sample in samples:
@@ -118,7 +119,7 @@ def two_handed(rate=25, seconds=1.0, scale=1.0, shift=(0, 0), face=True):
         return points * 40 * scale + (*shift, 0)
 
     return [
-        Scene(
+        FrameLandmarks(
             share * seconds,
             (Hand(place(hand("V", np.sin(3 * share), 2 - share)), 1, 1), Hand(place(hand("B", 3, 4)), 1, 2)),
             Face(np.array(shift, float), 58 * scale) if face else None,
@@ -129,9 +130,9 @@ def two_handed(rate=25, seconds=1.0, scale=1.0, shift=(0, 0), face=True):
 
 @given(st.integers(15, 60), st.floats(0.7, 3), st.floats(0.3, 4), st.floats(0, 900), st.booleans(), st.booleans())
 def test_what_the_model_sees_ignores_rate_speed_size_place_and_order(rate, seconds, scale, x, face, flip_order):
-    scenes = two_handed(rate, seconds, scale, (x, x / 2), face)
-    scenes = [replace(scene, hands=scene.hands[:: -1 if flip_order else 1]) for scene in scenes]
-    assert encode(trim(scenes), 24) == pytest.approx(encode(trim(two_handed(face=face)), 24), abs=0.04)
+    sequence = two_handed(rate, seconds, scale, (x, x / 2), face)
+    sequence = [replace(tracked, hands=tracked.hands[:: -1 if flip_order else 1]) for tracked in sequence]
+    assert encode(trim(sequence), 24) == pytest.approx(encode(trim(two_handed(face=face)), 24), abs=0.04)
 
 
 @given(st.lists(st.tuples(st.floats(0.4, 2), st.floats(0.4, 2)), min_size=1, max_size=4), st.integers(10, 60))
@@ -141,7 +142,7 @@ def test_each_lowering_of_the_hands_ends_one_phrase_promptly(phrases, rate):
     for time in np.arange(0, edges[-1], 1 / rate):
         lowered = np.searchsorted(edges, time, "right") % 2
         held = Hand(hand("V", np.sin(9 * time), 12 if lowered else 2) * 40, 1)
-        if segmenter.update(Scene(time, (held,), Face(np.zeros(2), 58))) is Boundary.REST:
+        if segmenter.update(FrameLandmarks(time, (held,), Face(np.zeros(2), 58))) is Boundary.REST:
             rests.append(time)
     assert rests == pytest.approx(edges[::2] + 0.2, abs=0.11)
 

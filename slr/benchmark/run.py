@@ -51,19 +51,19 @@ class Task:
         )
 
 
-def result(measure: str, model: str, task: Task, command: str, hardships: int, about: dict[str, Any]) -> Result:
+def result(measure: str, model: str, task: Task, command: str, corruptions: int, about: dict[str, Any]) -> Result:
     """`measure` is accuracy or spelling. `about` may hold the row's name, family and notes."""
-    from slr.benchmark import accuracy, spelling
+    from slr.benchmark.quality import accuracy, spelling
 
     (samples, data), recognizer = task.read(), slr.load(model)
     held = measure == "spelling" or samples[0].is_photo
-    classifier = (recognizer.shapes if held else recognizer.words) or recognizer.shapes or recognizer.words
+    classifier = (recognizer.static if held else recognizer.dynamic) or recognizer.static or recognizer.dynamic
     assert classifier
     trained = provenance.training(classifier.checkpoint)
     if measure == "spelling":
         found: dict[str, Any] = {"typed": spelling.transcribe(recognizer, _clips(samples, task))}
     else:
-        found = accuracy.measure(recognizer, samples, task.variant, hardships)
+        found = accuracy.measure(recognizer, samples, task.variant, corruptions)
     usual: Family = "shipped" if model in shipped_names() else "exported" if classifier.checkpoint.bundle else "other"
     return Result(
         **provenance.setting(command),
@@ -79,22 +79,24 @@ def result(measure: str, model: str, task: Task, command: str, hardships: int, a
 
 
 def costs(models: Sequence[str], task: Task, command: str) -> CostRun:
-    from slr.benchmark import cost
+    from slr.benchmark.speed import cost
 
     samples, data = task.read()
     return CostRun(**provenance.setting(command), dataset=data.name, costs=cost.measure(models, samples))
 
 
 def check(measure: str, models: Sequence[str], task: Task, command: str) -> Check:
-    from slr.benchmark import browser, churn, edge, interfaces, load, spelling, streams, tabs, tracker
+    from slr.benchmark import browser
+    from slr.benchmark.quality import spelling, streams
+    from slr.benchmark.speed import churn, edge, interfaces, load, tabs, tracker
 
     samples, data = task.read()
     samples, recognizer = samples if measure == "tabs" else _clips(samples, task), slr.load(model := models[0])
-    if measure == "streams" and (recognizer.words is None or recognizer.words.glimpse_size):
+    if measure == "streams" and (recognizer.dynamic is None or recognizer.dynamic.crop_size):
         raise DataError(f"{model}: this measure needs a model that reads moving signs from joints")
     measures: dict[str, Callable[[], Any]] = {
         "rest": lambda: spelling.strays(recognizer, samples),
-        "streams": lambda: recognizer.words and streams.sign_errors(recognizer.words, samples),
+        "streams": lambda: recognizer.dynamic and streams.sign_errors(recognizer.dynamic, samples),
         "routing": lambda: streams.routing(recognizer, samples),
         "tracker": lambda: tracker.compare(recognizer, samples),
         "edge": lambda: edge.measure(models, samples),

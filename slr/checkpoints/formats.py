@@ -14,8 +14,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 FORMAT_VERSION = 1
 CONFIG_FILE, TRAINING_FILE = "config.json", "training.json"
 BUNDLE_FILE, TRACKER_FOLDER = "bundle.json", "tracker"
-FOREIGN_WEIGHTS = "model.safetensors"
-FOREIGN_FILES = [FOREIGN_WEIGHTS, "preprocessor_config.json"]
+EXTERNAL_WEIGHTS = "model.safetensors"
+EXTERNAL_FILES = [EXTERNAL_WEIGHTS, "preprocessor_config.json"]
 
 Input = Literal[
     "points",  # one hand's joints
@@ -25,7 +25,7 @@ Input = Literal[
     "motion",  # both hands' joints, through a sign
     "clip",  # pictures of both hands, through a sign
 ]
-MOVING_INPUTS = ("motion", "clip")
+DYNAMIC_INPUTS = ("motion", "clip")
 Format = Literal["onnx", "openvino", "litert"]
 
 
@@ -127,7 +127,7 @@ class Checkpoint:
     folder: Path
     config: Config
     name: str  # of the model, which this may be one part of
-    foreign: dict[str, Any] | None = None  # the config.json of a transformers or timm model
+    external: dict[str, Any] | None = None  # the config.json of a transformers or timm model
     about: str = ""  # the whole model's description, for a part
     bundle: Bundle | None = None
     tracker: Path | None = None  # a bundle's own copy of the tracker's networks
@@ -135,8 +135,8 @@ class Checkpoint:
     @property
     def files(self) -> list[Path]:
         """Those that recognition reads."""
-        if self.foreign:
-            return [file for name in (CONFIG_FILE, *FOREIGN_FILES) if (file := self.folder / name).exists()]
+        if self.external:
+            return [file for name in (CONFIG_FILE, *EXTERNAL_FILES) if (file := self.folder / name).exists()]
         names = [name for member in self.config.members for name in member.files]
         return [self.folder / name for name in (CONFIG_FILE, *names)]
 
@@ -157,7 +157,7 @@ def file_hash(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def explain(error: ValidationError) -> str:
+def describe_faults(error: ValidationError) -> str:
     """Each fault, with the key that it is under."""
     plain = {"extra_forbidden": "unknown key", "missing": "missing"}
     return "; ".join(

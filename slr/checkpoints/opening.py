@@ -11,19 +11,19 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from slr.checkpoints.foreign import describe
+from slr.checkpoints.external import describe
 from slr.checkpoints.formats import (
     BUNDLE_FILE,
     CONFIG_FILE,
-    FOREIGN_FILES,
-    FOREIGN_WEIGHTS,
+    EXTERNAL_FILES,
+    EXTERNAL_WEIGHTS,
     FORMAT_VERSION,
     TRACKER_FOLDER,
     Bundle,
     Checkpoint,
     Config,
     Routed,
-    explain,
+    describe_faults,
 )
 from slr.errors import CheckpointError
 
@@ -50,7 +50,7 @@ def open_checkpoints(name: str | Path, revision: str | None = None) -> list[Chec
     try:
         bundle = Bundle.model_validate_json((folder / BUNDLE_FILE).read_bytes())
     except ValidationError as error:
-        raise CheckpointError(f"{folder / BUNDLE_FILE}: damaged ({explain(error)})") from error
+        raise CheckpointError(f"{folder / BUNDLE_FILE}: damaged ({describe_faults(error)})") from error
     return [replace(part, bundle=bundle, tracker=folder.resolve() / TRACKER_FOLDER) for part in parts]
 
 
@@ -71,9 +71,9 @@ def weights_hash(name: str) -> str:
 
 def _open(folder: Path, name: str) -> list[Checkpoint]:
     stored = _read_config(folder, name)
-    if library := _foreign_library(stored, name):
-        if not (folder / FOREIGN_WEIGHTS).is_file():
-            raise CheckpointError(f"{name}: it has no {FOREIGN_WEIGHTS}, and slr never loads pickled weights")
+    if library := _external_library(stored, name):
+        if not (folder / EXTERNAL_WEIGHTS).is_file():
+            raise CheckpointError(f"{name}: it has no {EXTERNAL_WEIGHTS}, and slr never loads pickled weights")
         return [Checkpoint(folder, describe(name, library, stored), name, stored)]
     try:
         if "parts" in stored:
@@ -82,7 +82,7 @@ def _open(folder: Path, name: str) -> list[Checkpoint]:
             return [replace(part, name=routed.name, about=routed.description) for part in parts]
         config = Config.model_validate(stored)
     except ValidationError as error:
-        raise CheckpointError(f"{folder / CONFIG_FILE}: {explain(error)}") from error
+        raise CheckpointError(f"{folder / CONFIG_FILE}: {describe_faults(error)}") from error
     return [Checkpoint(folder, config, config.name)]
 
 
@@ -96,7 +96,7 @@ def _read_config(folder: Path, name: str) -> dict[str, Any]:
     return stored if isinstance(stored, dict) else {}
 
 
-def _foreign_library(stored: dict[str, Any], name: str) -> str | None:
+def _external_library(stored: dict[str, Any], name: str) -> str | None:
     """Which library saved this config, or None for slr. Raises for a model that slr cannot run."""
     if isinstance(version := stored.get("format_version"), int):
         if version > FORMAT_VERSION:
@@ -130,7 +130,7 @@ def _download(repository: str, revision: str | None) -> Path:
     from slr.checkpoints.download import download_beside, download_file  # the Hub client is slow to import
 
     config = download_file(repository, CONFIG_FILE, revision)
-    foreign = _foreign_library(_read_config(config.parent, repository), repository)  # before fetching any weights
-    wanted = FOREIGN_FILES if foreign else ["*.json", "*.onnx", "*.safetensors", "*.npz"]
+    external = _external_library(_read_config(config.parent, repository), repository)  # before fetching any weights
+    wanted = EXTERNAL_FILES if external else ["*.json", "*.onnx", "*.safetensors", "*.npz"]
     download_beside(config, repository, wanted)
     return config.parent

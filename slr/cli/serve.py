@@ -31,7 +31,7 @@ def run(options: argparse.Namespace) -> None:
         raise SlrError("--keep-minutes must be above 0, and at most a week")
     gc.disable()  # imports leave no garbage, and looking for it is a fifth of the start
     try:
-        from slr.ui.server import serve
+        from slr.ui.server.run import serve
     finally:
         gc.freeze()
         gc.enable()

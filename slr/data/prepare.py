@@ -21,14 +21,14 @@ from slr.errors import DataError
 MANIFESTS = Path(__file__).parent / "manifests"
 _FRAMES_RATE = 5  # isl-emergency keeps every sixth frame of 30 a second
 
-Row = dict[str, str]
+ManifestRow = dict[str, str]
 
 
 def names() -> list[str]:
     return sorted(path.name.removesuffix(".csv.xz") for path in MANIFESTS.glob("*.csv.xz"))
 
 
-def read_manifest(name: str) -> list[Row]:
+def read_manifest(name: str) -> list[ManifestRow]:
     if name not in names():
         raise DataError(f"{name}: no such data set. Choose from: {', '.join(names())}")
     with lzma.open(MANIFESTS / f"{name}.csv.xz", "rt", encoding="utf-8", newline="") as file:
@@ -80,7 +80,7 @@ def _check_out(address: str, commit: str, folders: list[str], target: Path) -> N
             raise DataError(f"{address}: git could not fetch commit {commit[:8]} ({done.stderr.strip()})")
 
 
-def _sources(row: Row, work: Path) -> list[Path]:
+def _sources(row: ManifestRow, work: Path) -> list[Path]:
     origin = work / row["origin"]
     files = list(origin.parent.glob(origin.name)) if "*" in origin.name else [origin] * origin.is_file()
     if not files:
@@ -88,7 +88,7 @@ def _sources(row: Row, work: Path) -> list[Path]:
     return files
 
 
-def _write_folder(rows: list[Row], work: Path, folder: Path) -> None:
+def _write_folder(rows: list[ManifestRow], work: Path, folder: Path) -> None:
     for row in tqdm(rows, "Copying", unit="file", disable=None):
         files, frames = _sources(row, work), "*" in row["origin"]
         row["file_name"] = re.sub(r"\.\w+$", ".mp4" if frames else files[0].suffix.lower(), row["file_name"])
@@ -103,11 +103,11 @@ def _write_folder(rows: list[Row], work: Path, folder: Path) -> None:
         writer.writerows(rows)
 
 
-def _write_landmarks(rows: list[Row], work: Path, path: Path) -> None:
+def _write_landmarks(rows: list[ManifestRow], work: Path, path: Path) -> None:
     """From INCLUDE's key-point files, which hold a list of x and a list of y for each frame of each part."""
     import pyarrow.parquet
 
-    def points(row: Row) -> np.ndarray:
+    def points(row: ManifestRow) -> np.ndarray:
         stored = json.loads(_sources(row, work)[0].read_bytes())
         parts = [np.stack([stored[f"{part}_x"], stored[f"{part}_y"]], -1) for part in ("pose", "hand1", "hand2")]
         return np.concatenate([parts[0][:, :25], *parts[1:]], 1).astype(np.float32).ravel()

@@ -13,15 +13,16 @@ from tqdm import tqdm
 from slr import tracking
 from slr.checkpoints import file_hash
 from slr.data.cache import cache_root
-from slr.data.landmarks import to_scenes
+from slr.data.include import to_scenes
 from slr.data.samples import Sample
 from slr.data.variants import PLAIN, vary_clip, vary_photo
 from slr.errors import DataError, MediaError
+from slr.landmarks import Face, FrameLandmarks, Hand
 from slr.media.clips import Clip
 from slr.media.files import open_media
-from slr.recognition.glimpses import glimpse
+from slr.recognition.inputs.crops import with_crop
 from slr.runtime import HAS_FAST_INT8
-from slr.tracking import Face, Hand, Scene, Tracker, find_hands
+from slr.tracking import Tracker, find_hands
 from slr.tracking.files import network_file, network_names
 from slr.workers import spread
 
@@ -35,7 +36,7 @@ _SOURCES = (
     "runtime/*.py",
     "data/tracks.py",
     "data/variants.py",
-    "recognition/shapes.py",
+    "recognition/static.py",
 )
 _LIBRARIES = ("av", "openvino", "pillow")
 
@@ -52,22 +53,24 @@ def _tracker_digest() -> str:
     return hashlib.sha256(" ".join([*map(file_hash, files), *map(version, _LIBRARIES)]).encode()).hexdigest()[:16]
 
 
-def track(samples: Sequence[Sample], variant: str = PLAIN, cluster: str | None = None) -> list[list[Scene]]:
-    """Each sample's scenes, whether it is a file or came as landmarks."""
+def track(samples: Sequence[Sample], variant: str = PLAIN, cluster: str | None = None) -> list[list[FrameLandmarks]]:
+    """Each sample's sequence, whether it is a file or came as landmarks."""
     from_files = iter(track_files([sample.path for sample in samples if sample.landmarks is None], variant, cluster))
     return [next(from_files) if sample.landmarks is None else to_scenes(sample.landmarks) for sample in samples]
 
 
-def glimpsed(sample: Sample, scenes: list[Scene], size: int, spare: float = 1.0, variant: str = PLAIN) -> list[Scene]:
-    """A clip's tracked scenes with pictures of their hands, which the cache does not keep."""
+def with_crops(
+    sample: Sample, sequence: list[FrameLandmarks], size: int, spare: float = 1.0, variant: str = PLAIN
+) -> list[FrameLandmarks]:
+    """A clip's tracked sequence with pictures of their hands, which the cache does not keep."""
     if sample.landmarks is not None:
         raise DataError(f"{sample.path.parent}: it holds only landmarks, and this network reads pixels")
     frames = vary_clip(Clip(sample.path), variant, track([sample])[0] if variant != PLAIN else [])
-    return [glimpse(scene, frame.pixels, size, spare) for scene, frame in zip(scenes, frames, strict=True)]
+    return [with_crop(tracked, frame.pixels, size, spare) for tracked, frame in zip(sequence, frames, strict=True)]
 
 
-def track_files(paths: Sequence[Path], variant: str = PLAIN, cluster: str | None = None) -> list[list[Scene]]:
-    """A clip's scenes, or a photo's two readings of each hand as two scenes. One error names all unreadable files.
+def track_files(paths: Sequence[Path], variant: str = PLAIN, cluster: str | None = None) -> list[list[FrameLandmarks]]:
+    """A clip's sequence, or a photo's two readings of each hand as two sequence. One error names all unreadable files.
 
     Ask for a photo's tight crop only once its plain track has shown a hand.
     """
@@ -75,7 +78,7 @@ def track_files(paths: Sequence[Path], variant: str = PLAIN, cluster: str | None
     entries = [_entry(path, variant) for path in paths]
     todo = {entry: path for entry, path in zip(entries, paths, strict=True) if not entry.exists()}
     plain = [[] for _ in todo] if variant == PLAIN else track_files(list(todo.values()), PLAIN, cluster)
-    jobs = [(path.resolve(), variant, scenes) for path, scenes in zip(todo.values(), plain, strict=True)]
+    jobs = [(path.resolve(), variant, sequence) for path, sequence in zip(todo.values(), plain, strict=True)]
     problems = []
     outcomes = zip(todo, spread(_track_file, jobs, cluster), strict=True)
     for entry, outcome in tqdm(outcomes, "Tracking", len(todo), unit="file", disable=None if todo else True):
@@ -98,8 +101,8 @@ def _entry(path: Path, variant: str) -> Path:
         raise DataError(f"{path}: {error.strerror}") from error
 
 
-def _track_file(job: tuple[Path, str, list[Scene]]) -> np.ndarray | str:
-    """The packed scenes, or what is wrong with the file."""
+def _track_file(job: tuple[Path, str, list[FrameLandmarks]]) -> np.ndarray | str:
+    """The packed sequence, or what is wrong with the file."""
     path, variant, plain = job
     try:
         media = open_media(path)
@@ -109,25 +112,25 @@ def _track_file(job: tuple[Path, str, list[Scene]]) -> np.ndarray | str:
     except MediaError as error:
         return str(error)
     photo = vary_photo(media, variant, plain)
-    return _pack([Scene(0.0, hands) for hands in zip(*find_hands(photo), strict=True)])
+    return _pack([FrameLandmarks(0.0, hands) for hands in zip(*find_hands(photo), strict=True)])
 
 
-def _pack(scenes: list[Scene]) -> np.ndarray:
-    rows = np.zeros(len(scenes), _SCENE)
-    for row, scene in zip(rows, scenes, strict=True):
-        row["time"], row["count"] = scene.time, len(scene.hands)
-        for slot, hand in enumerate(scene.hands):
+def _pack(sequence: list[FrameLandmarks]) -> np.ndarray:
+    rows = np.zeros(len(sequence), _SCENE)
+    for row, tracked in zip(rows, sequence, strict=True):
+        row["time"], row["count"] = tracked.time, len(tracked.hands)
+        for slot, hand in enumerate(tracked.hands):
             row["hands"][slot] = hand.points, hand.score, hand.id
-        if scene.face:
-            row["face"] = *scene.face.centre, scene.face.width
+        if tracked.face:
+            row["face"] = *tracked.face.centre, tracked.face.width
     return rows
 
 
-def _unpack(rows: np.ndarray) -> list[Scene]:
+def _unpack(rows: np.ndarray) -> list[FrameLandmarks]:
     hands = rows["hands"]
     points, scores, ids = hands["points"], hands["score"].tolist(), hands["id"].tolist()
     return [
-        Scene(
+        FrameLandmarks(
             time,
             tuple(Hand(points[at, slot], scores[at][slot], ids[at][slot]) for slot in range(count)),
             Face(face[:2], float(face[2])) if face[2] else None,

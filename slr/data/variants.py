@@ -6,27 +6,27 @@ from dataclasses import replace
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
 
+from slr.landmarks import FrameLandmarks, Hand
+from slr.landmarks.types import FINGERS, PALM
 from slr.media.clips import Clip, Frame
-from slr.recognition.shapes import crop_region
-from slr.tracking import Hand, Scene
+from slr.recognition.inputs.static import crop_region
 from slr.tracking.region import Region
-from slr.tracking.types import FINGERS, PALM
 
 CLIP_RATE = 30
 PLAIN, TIGHT_CROP = "plain", "tight-crop"
-HARDSHIPS = ("low-light", "occlusion", "blur", "clutter", "mirrored")
+CORRUPTIONS = ("low-light", "occlusion", "blur", "clutter", "mirrored")
 
 Change = Callable[[np.ndarray, Sequence[Hand], np.random.Generator], np.ndarray]
 
 
-def vary_photo(pixels: np.ndarray, variant: str, plain: Sequence[Scene]) -> np.ndarray:
+def vary_photo(pixels: np.ndarray, variant: str, plain: Sequence[FrameLandmarks]) -> np.ndarray:
     """`plain` is the file's own track, which says where its hands are."""
     if variant == PLAIN:
         return pixels
     return _CHANGES[variant](pixels, plain[0].hands if plain else (), np.random.default_rng(int(pixels.sum())))
 
 
-def vary_clip(clip: Clip, variant: str, plain: Sequence[Scene]) -> Iterator[Frame]:
+def vary_clip(clip: Clip, variant: str, plain: Sequence[FrameLandmarks]) -> Iterator[Frame]:
     seed = None  # the same for every frame, so that clutter stays put
     for at, frame in enumerate(clip.frames(15 if variant == "15-fps" else CLIP_RATE)):
         if variant in (PLAIN, "15-fps"):

@@ -6,8 +6,8 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from slr.explain.results import Explanation, Moment
+from slr.landmarks.types import FINGERS
 from slr.lettering import width_of, write
-from slr.tracking.types import FINGERS
 
 _SIDE, _TILE, _COLUMNS = 560, 320, 4
 _RAMP = np.array([(20, 20, 90), (120, 30, 140), (230, 80, 70), (255, 200, 40), (255, 255, 210)])  # even in lightness

@@ -13,19 +13,20 @@ from slr import Recognizer
 from slr.data.samples import spaced
 from slr.errors import SlrError
 from slr.explain import maps
-from slr.explain.networks import Network, box_of, networks_of, placed
+from slr.explain.networks import TorchNetwork, box_of, networks_of, placed
 from slr.explain.probe import Goal, margin, probe
 from slr.explain.results import Explanation, Moment, Question
 from slr.labels import folded
+from slr.landmarks import FrameLandmarks, Hand
 from slr.media.clips import Clip
 from slr.media.files import open_media
-from slr.recognition import glimpses
 from slr.recognition.classifier import Classifier, view_motion
-from slr.recognition.motion import trim
-from slr.recognition.photo import read_photo
+from slr.recognition.inputs import crops
+from slr.recognition.inputs.motion import trim
+from slr.recognition.photo import read_still
 from slr.recognition.recognizer import CLIP_RATES
 from slr.recognition.results import NO_HAND
-from slr.tracking import Hand, Scene, Tracker, find_hands
+from slr.tracking import Tracker, find_hands
 
 MAX_SECONDS = 20
 _MOMENTS = 12  # of a clip, that are shown
@@ -34,12 +35,12 @@ _MOMENTS = 12  # of a clip, that are shown
 class Explainer:
     def __init__(self, recognizer: Recognizer) -> None:
         self._recognizer = recognizer
-        self._networks = {each: networks_of(each) for each in (recognizer.shapes, recognizer.words) if each}
+        self._networks = {each: networks_of(each) for each in (recognizer.static, recognizer.dynamic) if each}
         self._busy = threading.Lock()  # hooks on a module see every thread's calls
 
     def classifier(self, clip: bool) -> Classifier:
         """The part that reads such a file."""
-        if not (found := (clip and self._recognizer.words) or self._recognizer.shapes):
+        if not (found := (clip and self._recognizer.dynamic) or self._recognizer.static):
             raise SlrError(f"{self._recognizer.name} reads moving signs, so it needs a clip, not a photo")
         return found
 
@@ -61,24 +62,25 @@ class Explainer:
         with self._busy:
             if not isinstance(media, Clip):
                 hands = find_hands(media) if classifier.uses_hands else []
-                moment, summary = _held(classifier, networks, question, media, hands)
+                moment, summary = _static(classifier, networks, question, media, hands)
                 return Explanation(method, summary, [moment])
-            scenes = _track(media, classifier)
+            sequence = _track(media, classifier)
             if classifier.config.kind == "moving":
-                return _moving(classifier, networks, question, media, scenes)
-            shown = _frames(media, scenes, _MOMENTS)
+                return _dynamic(classifier, networks, question, media, sequence)
+            shown = _frames(media, sequence, _MOMENTS)
             moments = [
                 replace(
-                    _held(classifier, networks, question, pixels, [[hand] for hand in scene.hands])[0], time=scene.time
+                    _static(classifier, networks, question, pixels, [[hand] for hand in tracked.hands])[0],
+                    time=tracked.time,
                 )
-                for scene, pixels in shown
+                for tracked, pixels in shown
             ]
             return Explanation(
                 method, f"{len(moments)} frames read as {' '.join(each.label for each in moments)}", moments
             )
 
 
-def _aim(classifier: Classifier, chances: np.ndarray, question: Question) -> tuple[Goal, int, str]:
+def _aim(classifier: Classifier, probabilities: np.ndarray, question: Question) -> tuple[Goal, int, str]:
     """The goal, its label's index, and both in words."""
     labels = classifier.labels
     index = {folded(label): at for at, label in enumerate(labels)}
@@ -86,27 +88,27 @@ def _aim(classifier: Classifier, chances: np.ndarray, question: Question) -> tup
         (each for each in (question.label, question.versus) if each and folded(each) not in index), None
     ):
         raise SlrError(f"{classifier.config.name}'s networks have no label {unknown!r}")
-    label = index[folded(question.label)] if question.label else int(chances[:-1].argmax())
+    label = index[folded(question.label)] if question.label else int(probabilities[:-1].argmax())
     versus = index[folded(question.versus)] if question.versus else None
     if versus == label:
         raise SlrError(f"it is {labels[label]} that is being explained; choose another label to set against it")
-    words = ", not ".join(f"{labels[at]} ({chances[at]:.0%})" for at in (label, versus) if at is not None)
+    words = ", not ".join(f"{labels[at]} ({probabilities[at]:.0%})" for at in (label, versus) if at is not None)
     return margin(label, versus), label, words
 
 
-def _held(
+def _static(
     classifier: Classifier,
-    networks: list[Network],
+    networks: list[TorchNetwork],
     question: Question,
     pixels: np.ndarray,
     hands: Sequence[Sequence[Hand]],
 ) -> tuple[Moment, str]:
-    reading = read_photo(classifier, pixels, hands)
+    reading = read_still(classifier, pixels, hands)
     networks = [network for network in networks if (reading and reading.signer) or network.member.input == "frame"]
     if reading is None or not networks:
         raise SlrError(NO_HAND)
-    goal, label, words = _aim(classifier, reading.chances, question)
-    moment = Moment(0, pixels, classifier.labels[label], float(reading.chances[label]))
+    goal, label, words = _aim(classifier, reading.probabilities, question)
+    moment = Moment(0, pixels, classifier.labels[label], float(reading.probabilities[label]))
     if question.method == "joints":
         assert reading.signer
         each = [n.member.weight * maps.joints(n.module, n.view(pixels, reading.signer)[0], goal)[0] for n in networks]
@@ -115,7 +117,7 @@ def _held(
     return replace(moment, heat=placed(_heat(networks[0], given, goal, question)[0], box, pixels)), words
 
 
-def _heat(network: Network, given: Tensor, goal: Goal, question: Question) -> Tensor:
+def _heat(network: TorchNetwork, given: Tensor, goal: Goal, question: Question) -> Tensor:
     found, pointed = probe(network.module, given, goal), bool(question.label or question.versus)
     match question.method:
         case "grad-cam":
@@ -127,14 +129,18 @@ def _heat(network: Network, given: Tensor, goal: Goal, question: Question) -> Te
     return maps.saliency(found, network.colour_axis)
 
 
-def _moving(
-    classifier: Classifier, networks: list[Network], question: Question, clip: Clip, scenes: Sequence[Scene]
+def _dynamic(
+    classifier: Classifier,
+    networks: list[TorchNetwork],
+    question: Question,
+    clip: Clip,
+    sequence: Sequence[FrameLandmarks],
 ) -> Explanation:
     """The whole clip is read as one sign."""
-    goal, label, words = _aim(classifier, classifier.read_motion(scenes), question)
+    goal, label, words = _aim(classifier, classifier.read_dynamic(sequence), question)
     network = max(networks, key=lambda each: each.member.weight)
     given, pictures = (
-        torch.tensor(view_motion(network.member, scenes).astype(np.float32)),
+        torch.tensor(view_motion(network.member, sequence).astype(np.float32)),
         network.member.input == "clip",
     )
     # A hidden frame is blank; a hidden step has no hands.
@@ -145,16 +151,18 @@ def _moving(
     if pictures:
         heats = _heat(network, given, goal, question)
         heats = heats[:: len(heats) // len(given)]  # a network may add each frame's mirror image
-        shown = _frames(clip, glimpses.evenly(scenes, len(given)))
-        for (scene, pixels), heat, weight in zip(shown, heats, importance.tolist(), strict=True):
-            heat = placed(heat, box_of(glimpses.hands_region(scene)), pixels)
-            moments.append(Moment(scene.time, pixels, classifier.labels[label], weight, heat))
+        shown = _frames(clip, crops.evenly(sequence, len(given)))
+        for (tracked, pixels), heat, weight in zip(shown, heats, importance.tolist(), strict=True):
+            heat = placed(heat, box_of(crops.hands_region(tracked)), pixels)
+            moments.append(Moment(tracked.time, pixels, classifier.labels[label], weight, heat))
     else:
         weights = _peaked(maps.joints(network.module, given, goal, hands=2))
-        for scene, pixels in _frames(clip, scenes, _MOMENTS):
-            step = round(np.interp(scene.time, (scenes[0].time, scenes[-1].time), (0, len(given) - 1)))
-            joints = tuple((hand.points[:, :2], weights[_slot(hand, given[step])]) for hand in scene.hands)
-            moments.append(Moment(scene.time, pixels, classifier.labels[label], float(importance[step]), joints=joints))
+        for tracked, pixels in _frames(clip, sequence, _MOMENTS):
+            step = round(np.interp(tracked.time, (sequence[0].time, sequence[-1].time), (0, len(given) - 1)))
+            joints = tuple((hand.points[:, :2], weights[_slot(hand, given[step])]) for hand in tracked.hands)
+            moments.append(
+                Moment(tracked.time, pixels, classifier.labels[label], float(importance[step]), joints=joints)
+            )
     return Explanation(str(question.method), words, moments)
 
 
@@ -165,26 +173,28 @@ def _slot(hand: Hand, step: Tensor) -> int:
     return int((centred[:2] @ centred[2] / (np.linalg.norm(centred[:2], axis=1) + 1e-9)).argmax())
 
 
-def _track(clip: Clip, classifier: Classifier) -> Sequence[Scene]:
-    tracker, scenes = Tracker(faces=classifier.config.kind == "moving"), []
+def _track(clip: Clip, classifier: Classifier) -> Sequence[FrameLandmarks]:
+    tracker, sequence = Tracker(faces=classifier.config.kind == "moving"), []
     for frame in clip.frames(CLIP_RATES[classifier.config.kind]):
         if max(frame.time, clip.duration or 0) > MAX_SECONDS:
             raise SlrError(
                 f"{clip.path}: a clip to explain may last {MAX_SECONDS} seconds; cut out the part that matters"
             )
-        scenes.append(classifier.remember(tracker.update(frame.pixels, frame.time), frame.pixels))
-    if not (scenes_with_hands := trim(scenes)):
+        sequence.append(classifier.remember(tracker.update(frame.pixels, frame.time), frame.pixels))
+    if not (scenes_with_hands := trim(sequence)):
         raise SlrError(NO_HAND)
     return scenes_with_hands
 
 
-def _frames(clip: Clip, scenes: Sequence[Scene], count: int | None = None) -> list[tuple[Scene, np.ndarray]]:
-    """Up to `count` scenes with hands, and their frames. The clip is decoded again, so that no other is kept."""
-    scenes = [scene for scene in scenes if scene.hands]
-    scenes = spaced(scenes, count or len(scenes))
-    times = {scene.time for scene in scenes}
+def _frames(
+    clip: Clip, sequence: Sequence[FrameLandmarks], count: int | None = None
+) -> list[tuple[FrameLandmarks, np.ndarray]]:
+    """Up to `count` sequence with hands, and their frames. The clip is decoded again, so that no other is kept."""
+    sequence = [tracked for tracked in sequence if tracked.hands]
+    sequence = spaced(sequence, count or len(sequence))
+    times = {tracked.time for tracked in sequence}
     pixels = {frame.time: frame.pixels for frame in clip.frames() if frame.time in times}
-    return [(scene, pixels[scene.time]) for scene in scenes]
+    return [(tracked, pixels[tracked.time]) for tracked in sequence]
 
 
 def _peaked(weights: Tensor) -> np.ndarray:

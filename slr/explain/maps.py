@@ -15,15 +15,15 @@ _MOVE = 0.35  # of the spread of a hand's joints
 def grad_cam(found: Probe) -> Tensor:
     """Cell by cell (HiResCAM). That equals Grad-CAM under a pooling head, and stays true under any other."""
     assert found.features is not None
-    return (found.features * found.slope(found.features)).sum(1).relu().detach()
+    return (found.features * found.gradient(found.features)).sum(1).relu().detach()
 
 
 def saliency(found: Probe, channels: int) -> Tensor:
     """The size of the gradient at each pixel, smoothed. `channels` is the colour axis."""
-    slope = found.slope(found.given).abs().sum(channels)
-    slope = slope.reshape(-1, 1, *slope.shape[-2:])
-    window = slope.shape[-1] // 24 * 2 + 1
-    return functional.avg_pool2d(slope, window, 1, window // 2, count_include_pad=False)[:, 0]
+    gradient = found.gradient(found.given).abs().sum(channels)
+    gradient = gradient.reshape(-1, 1, *gradient.shape[-2:])
+    window = gradient.shape[-1] // 24 * 2 + 1
+    return functional.avg_pool2d(gradient, window, 1, window // 2, count_include_pad=False)[:, 0]
 
 
 def attention(found: Probe, layer: int, head: int, *, for_goal: bool) -> Tensor:
@@ -49,7 +49,7 @@ def rollout(found: Probe, *, for_goal: bool) -> Tensor:
 
 def _weights(found: Probe, layer: Tensor, for_goal: bool) -> Tensor:
     """Attention is the same for every label. For a goal, only what raises it counts (Chefer et al., 2021)."""
-    return ((layer * found.slope(layer)).relu() if for_goal else layer).detach()
+    return ((layer * found.gradient(layer)).relu() if for_goal else layer).detach()
 
 
 def _cells(found: Probe, weights: Tensor) -> Tensor:

@@ -11,11 +11,11 @@ from torch import Tensor, nn
 
 from slr.checkpoints import Member
 from slr.explain.probe import Probe, probe
+from slr.landmarks import Hand
 from slr.models import restore
-from slr.recognition import shapes
 from slr.recognition.classifier import Classifier
-from slr.recognition.foreign import ForeignClassifier, close_up
-from slr.tracking import Hand
+from slr.recognition.external import ExternalClassifier, close_up
+from slr.recognition.inputs import static
 from slr.tracking.region import Region
 
 Box = tuple[float, float, float, float]  # left, top, right, bottom; right is the smaller for a mirrored view
@@ -27,7 +27,7 @@ def box_of(region: Region, mirrored: bool = False) -> Box:
 
 
 @dataclass(frozen=True)
-class Network:
+class TorchNetwork:
     member: Member
     module: nn.Module
 
@@ -37,10 +37,10 @@ class Network:
         return torch.rand(self.member.shape, generator=torch.Generator().manual_seed(0))
 
     def view(self, pixels: np.ndarray, hand: Hand | None) -> tuple[Tensor, Box]:
-        given = torch.tensor(shapes.view(self.member, pixels, hand).astype(np.float32))
+        given = torch.tensor(static.view(self.member, pixels, hand).astype(np.float32))
         if self.member.input == "frame" or hand is None:
             return given, (0, 0, pixels.shape[1], pixels.shape[0])
-        return given, box_of(shapes.crop_region(hand), bool(shapes.faces_left(hand.points)))
+        return given, box_of(static.crop_region(hand), bool(static.faces_left(hand.points)))
 
     @cached_property
     def trial(self) -> tuple[list[str], list[int]]:
@@ -56,8 +56,8 @@ class Network:
 
 
 @dataclass(frozen=True)
-class _ForeignNetwork(Network):
-    classifier: ForeignClassifier
+class _ExternalNetwork(TorchNetwork):
+    classifier: ExternalClassifier
 
     colour_axis = 1
 
@@ -86,11 +86,11 @@ def _ends(ramp: Tensor) -> list[float]:
     return np.polyval(np.polyfit(np.arange(len(ramp)) + 0.5, ramp.numpy(), 1), [0, len(ramp)]).tolist()
 
 
-def networks_of(classifier: Classifier) -> Sequence[Network]:
+def networks_of(classifier: Classifier) -> Sequence[TorchNetwork]:
     members = classifier.config.members
-    if isinstance(classifier, ForeignClassifier):
-        return [_ForeignNetwork(members[0], classifier.model, classifier)]
-    return [Network(member, restore(classifier.checkpoint, member).requires_grad_(False)) for member in members]
+    if isinstance(classifier, ExternalClassifier):
+        return [_ExternalNetwork(members[0], classifier.model, classifier)]
+    return [TorchNetwork(member, restore(classifier.checkpoint, member).requires_grad_(False)) for member in members]
 
 
 def placed(heat: Tensor, box: Box, pixels: np.ndarray) -> np.ndarray:

@@ -22,7 +22,7 @@ class Probe:
     attention: list[Tensor]  # each layer's (pictures, heads, queries, keys)
     features: Tensor | None  # the last convolutional map, (pictures, channels, rows, columns)
 
-    def slope(self, of: Tensor) -> Tensor:
+    def gradient(self, of: Tensor) -> Tensor:
         return torch.autograd.grad(self.score, of, retain_graph=True)[0]
 
     @property

@@ -49,7 +49,7 @@ def export(model: str, format: Format, out: Path, *, int8: bool = False) -> Bund
             _write(parts, bundle, folder := Path(work, "bundle"))
             loaded = slr.load(folder)
             loaded.stream()  # compiles the bundle's own tracker
-            exports = [classifier for classifier in (loaded.shapes, loaded.words) if classifier]
+            exports = [classifier for classifier in (loaded.static, loaded.dynamic) if classifier]
             bundle = bundle.model_copy(update={"check": compare(sources, exports, int8=int8)})
             (folder / BUNDLE_FILE).write_text(bundle.model_dump_json(indent=1), encoding="utf-8")
             folder.rename(out)
@@ -62,7 +62,7 @@ def _exportable(model: str, format: Format, int8: bool) -> list[Checkpoint]:
     parts = open_checkpoints(model)
     if parts[0].bundle:
         raise CheckpointError(f"{model}: already a bundle; export its source, {parts[0].bundle.source}")
-    if parts[0].foreign:
+    if parts[0].external:
         raise CheckpointError(
             f"{model}: only slr's own checkpoints export; train its backbone with the timm architecture"
         )

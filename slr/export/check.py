@@ -9,23 +9,23 @@ import numpy as np
 from slr.checkpoints import open_checkpoints
 from slr.data.samples import spaced
 from slr.errors import CheckpointError
+from slr.landmarks import FrameLandmarks, Hand
 from slr.recognition.classifier import Classifier
-from slr.rendering import Poses, draw_scene, in_pixels, perform
-from slr.tracking import Hand, Scene
+from slr.rendering import Poses, draw_hands, in_pixels, perform
 
-_PROBES, _SIZE = 24, (320, 240)
+_READINGS, _SIZE = 24, (320, 240)
 _MOST_FLOAT, _MOST_INT8 = 0.002, 0.15  # error of the scores, as a share of their spread
 
-Probe = Callable[[Classifier], np.ndarray]
+Reading = Callable[[Classifier], np.ndarray]
 
 
 def compare(sources: Sequence[Classifier], exports: Sequence[Classifier], *, int8: bool) -> dict[str, float]:
     """Raises unless each part of the export scores as its source does."""
     agreed, errors, seconds = [], [], np.zeros(2)
     for pair in zip(sources, exports, strict=True):
-        timed = [[_timed(probe, classifier) for classifier in pair] for probe in _probes(pair[0])]
+        timed = [[_timed(reading, classifier) for classifier in pair] for reading in _readings(pair[0])]
         seconds += np.median([[spent for _, spent in row] for row in timed], axis=0)
-        scores = np.log(np.array([[chances for chances, _ in row] for row in timed]) + 1e-30)
+        scores = np.log(np.array([[probabilities for probabilities, _ in row] for row in timed]) + 1e-30)
         expected, actual = (scores - scores.mean(axis=2, keepdims=True)).swapaxes(0, 1)
         agreed += list(expected.argmax(axis=1) == actual.argmax(axis=1))
         errors.append(np.std(actual - expected) / (np.std(expected) + 1e-9))
@@ -44,22 +44,24 @@ def compare(sources: Sequence[Classifier], exports: Sequence[Classifier], *, int
     }
 
 
-def _timed(probe: Probe, classifier: Classifier) -> tuple[np.ndarray, float]:
+def _timed(reading: Reading, classifier: Classifier) -> tuple[np.ndarray, float]:
     began = time.perf_counter()
-    return probe(classifier), time.perf_counter() - began
+    return reading(classifier), time.perf_counter() - began
 
 
-def _probes(source: Classifier) -> Iterator[Probe]:
+def _readings(source: Classifier) -> Iterator[Reading]:
     poses: Poses = source.config.poses or open_checkpoints("letters")[0].config.poses
-    labels = spaced(list(poses), _PROBES)
+    labels = spaced(list(poses), _READINGS)
     for label, following in zip(labels, [*labels[1:], labels[0]], strict=True):
         if source.config.kind == "held":
             pose = np.array(poses[label])
-            yield partial(Classifier.read_shape, pixels=draw_scene([pose], *_SIZE), readings=[_hand(pose)])
+            yield partial(Classifier.read_static, pixels=draw_hands([pose], *_SIZE), readings=[_hand(pose)])
         else:
             moments = perform("AAB", {"A": poses[label], "B": poses[following]}, rate=5, hold=0.2)
-            scenes = [source.remember(Scene(at, (_hand(pose),)), draw_scene([pose], *_SIZE)) for at, pose in moments]
-            yield partial(Classifier.read_motion, scenes=scenes)
+            frames = [
+                source.remember(FrameLandmarks(at, (_hand(pose),)), draw_hands([pose], *_SIZE)) for at, pose in moments
+            ]
+            yield partial(Classifier.read_dynamic, frames=frames)
 
 
 def _hand(pose: np.ndarray) -> Hand:

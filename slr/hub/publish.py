@@ -46,7 +46,7 @@ def hub_errors(repository: str) -> Iterator[None]:
 
 def _files(model: str, repository: str) -> dict[str, bytes | Path]:
     parts = open_checkpoints(model)
-    if model == AUTO or parts[0].foreign or parts[0].bundle:
+    if model == AUTO or parts[0].external or parts[0].bundle:
         raise CheckpointError(f"{model}: only a single slr checkpoint can be pushed, and no bundle")
     root = parts[0].folder.parent if parts[1:] else parts[0].folder
     files: dict[Path, bytes | Path] = {root / CONFIG_FILE: root / CONFIG_FILE}

@@ -131,11 +131,11 @@ def _measured(result: Result) -> dict[str, Any]:
     if result.scores is None:
         assert typed
         return {"accuracy": typed.exact, "character_error_rate": typed.character_error_rate}
-    hardships = [trial.accuracy for name, trial in result.robustness.items() if name != "plain"]
+    corruptions = [trial.accuracy for name, trial in result.robustness.items() if name != "plain"]
     return result.scores.model_dump(exclude={"interval", "resampled", "by_class", "by_source"}) | {
         "low": result.scores.interval[0],
         "high": result.scores.interval[1],
-        "robustness": _mean(hardships),
+        "robustness": _mean(corruptions),
         "typed": typed and typed.exact,
     }
 

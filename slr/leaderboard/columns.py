@@ -56,7 +56,7 @@ COLUMNS = [
         "recall", "Recall", "Of a label's samples, the share that were read right; the mean over labels.", _SHARE, 1
     ),
     Column("f1", "F1", "The harmonic mean of precision and recall; the mean over labels.", _SHARE, 1, True),
-    Column("mcc", "MCC", "Matthews correlation of guesses and labels: 1 is perfect, 0 is chance.", _THREE, 1),
+    Column("mcc", "MCC", "Matthews correlation of guesses and labels: 1 is perfect, 0 is probability.", _THREE, 1),
     Column(
         "auc",
         "AUC",

@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar, get_args
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from slr.checkpoints import explain
+from slr.checkpoints import describe_faults
 from slr.errors import DataError
 
 FORMAT_VERSION = 1
@@ -256,7 +256,7 @@ def read(kind: type[Kind], path: Path) -> Kind:
             raise DataError(f"{path.name}: written in format {version} by a newer slr; upgrade slr to open it")
         return kind.model_validate(stored)
     except ValidationError as error:
-        raise DataError(f"{path.name}: {explain(error)[:300]}") from error
+        raise DataError(f"{path.name}: {describe_faults(error)[:300]}") from error
     except (OSError, ValueError, RecursionError) as error:
         raise DataError(f"{path.name}: not readable ({error})") from error
 

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from slr.models.filters import z_score
-from slr.recognition.motion import PRESENT
+from slr.recognition.inputs.motion import PRESENT
 
 _SIDE = 32  # pixels of a drawn frame
 

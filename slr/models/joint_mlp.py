@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from slr.tracking.types import BONES, PALM
+from slr.landmarks.types import BONES, PALM
 
 
 class JointMlp(nn.Module):

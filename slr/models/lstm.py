@@ -4,7 +4,7 @@ IoT-Enabled Sign-to-Text Translation in Deaf Communities"."""
 import torch
 from torch import Tensor, nn
 
-from slr.tracking.types import PALM
+from slr.landmarks.types import PALM
 
 
 class LandmarkLstm(nn.Module):

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from slr.models.joint_mlp import HandShape
-from slr.recognition.motion import HAS_FACE, PRESENT
+from slr.recognition.inputs.motion import HAS_FACE, PRESENT
 
 _LANDMARKS = [0, 4, 8, 12, 20, 9]  # wrist, four fingertips, and the middle of the knuckles
 _PAIRS = [[*pair] for pair in itertools.combinations([0, 4, 8, 12, 16, 20], 2)] + [

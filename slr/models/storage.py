@@ -5,7 +5,7 @@ from typing import Literal
 import torch
 from torch import Tensor
 
-Storage = Literal["float32", "float16", "int8"]
+Precision = Literal["float32", "float16", "int8"]
 
 SMALLEST_PACKED = 1024  # small tensors hold scales and statistics, which need their range
 SCALE = ".scale"
@@ -15,7 +15,7 @@ def is_large(tensor: Tensor) -> bool:
     return tensor.is_floating_point() and tensor.dim() > 1 and tensor.numel() >= SMALLEST_PACKED
 
 
-def pack(state: dict[str, Tensor], storage: Storage) -> dict[str, Tensor]:
+def pack(state: dict[str, Tensor], storage: Precision) -> dict[str, Tensor]:
     """Large tensors in the smaller type. int8 has a scale for each output channel."""
     packed = {}
     for name, tensor in state.items():

@@ -7,10 +7,10 @@ import numpy as np
 
 from slr.checkpoints import Checkpoint, Config, Member, file_hash
 from slr.errors import CheckpointError
-from slr.recognition import glimpses, motion, shapes
+from slr.landmarks import FrameLandmarks, Hand
+from slr.recognition.inputs import crops, motion, static
 from slr.runtime import HAS_FAST_INT8, Network, open_network
 from slr.runtime.network import UNREADABLE
-from slr.tracking import Hand, Scene
 
 
 class Classifier:
@@ -23,28 +23,28 @@ class Classifier:
         members = self.config.members
         self.uses_hands = any(member.uses_hands for member in members)
         self.needs_hand = all(member.input != "frame" for member in members)
-        self.glimpse_size = max(member.size * (member.input == "clip") for member in members)
+        self.crop_size = max(member.size * (member.input == "clip") for member in members)
         self._load()
 
     def _load(self) -> None:
         self.networks = [(member, _compile(self.checkpoint, member)) for member in self.config.members]
 
-    def read_shape(self, pixels: np.ndarray, readings: Sequence[Hand], past: Sequence[np.ndarray] = ()) -> np.ndarray:
+    def read_static(self, pixels: np.ndarray, readings: Sequence[Hand], past: Sequence[np.ndarray] = ()) -> np.ndarray:
         """Probabilities for one hand, from its readings. With none, only networks on the whole frame have a say."""
 
         def inputs(member: Member) -> list[np.ndarray]:
             hands: Sequence[Hand | None] = [next(iter(readings), None)] if member.input == "frame" else readings
-            return [shapes.view(member, pixels, hand, past) for hand in hands]
+            return [static.view(member, pixels, hand, past) for hand in hands]
 
         return self._combine(inputs)
 
-    def remember(self, scene: Scene, pixels: np.ndarray) -> Scene:
-        """The scene, with as much of its frame as `read_motion` will need."""
-        return glimpses.glimpse(scene, pixels, self.glimpse_size) if self.glimpse_size else scene
+    def remember(self, frame: FrameLandmarks, pixels: np.ndarray) -> FrameLandmarks:
+        """The frame, with as much of its frame as `read_dynamic` will need."""
+        return crops.with_crop(frame, pixels, self.crop_size) if self.crop_size else frame
 
-    def read_motion(self, scenes: Sequence[Scene]) -> np.ndarray:
-        """Probabilities for one moving sign, from remembered scenes."""
-        return self._combine(lambda member: [view_motion(member, scenes)])
+    def read_dynamic(self, frames: Sequence[FrameLandmarks]) -> np.ndarray:
+        """Probabilities for one moving sign, from remembered frames."""
+        return self._combine(lambda member: [view_motion(member, frames)])
 
     def name(self, probabilities: np.ndarray) -> tuple[str, float]:
         """The likeliest label and its probability; the label is empty for "no sign"."""
@@ -60,8 +60,8 @@ class Classifier:
         return odds / odds.sum()
 
 
-def view_motion(member: Member, scenes: Sequence[Scene]) -> np.ndarray:
-    return glimpses.film(scenes, member) if member.input == "clip" else motion.encode(scenes, member.size)
+def view_motion(member: Member, frames: Sequence[FrameLandmarks]) -> np.ndarray:
+    return crops.film(frames, member) if member.input == "clip" else motion.encode(frames, member.size)
 
 
 def _compile(checkpoint: Checkpoint, member: Member) -> Network:

@@ -5,22 +5,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from slr.landmarks import Hand
 from slr.recognition.classifier import Classifier
-from slr.recognition.spelling import prominence
-from slr.tracking import Hand
+from slr.recognition.decoding.spelling import prominence
 
 
 @dataclass(frozen=True)
 class PhotoReading:
-    chances: np.ndarray
+    probabilities: np.ndarray
     signer: Hand | None = None
     hands: Sequence[tuple[Hand, np.ndarray]] = ()  # each with its own probabilities
 
 
-def read_photo(shapes: Classifier, pixels: np.ndarray, found: Sequence[Sequence[Hand]]) -> PhotoReading | None:
+def read_still(static: Classifier, pixels: np.ndarray, found: Sequence[Sequence[Hand]]) -> PhotoReading | None:
     """`found` holds each hand's readings. Only a model of whole frames has an answer without one."""
     if not found:
-        return None if shapes.needs_hand else PhotoReading(shapes.read_shape(pixels, []))
-    hands = [(readings[0], shapes.read_shape(pixels, readings)) for readings in found]
-    signer, chances = max(hands, key=lambda each: prominence(each[0], each[1], [hand for hand, _ in hands]))
-    return PhotoReading(chances, signer, hands)
+        return None if static.needs_hand else PhotoReading(static.read_static(pixels, []))
+    hands = [(readings[0], static.read_static(pixels, readings)) for readings in found]
+    signer, probabilities = max(hands, key=lambda each: prominence(each[0], each[1], [hand for hand, _ in hands]))
+    return PhotoReading(probabilities, signer, hands)

@@ -14,16 +14,16 @@ from slr.media.clips import Clip, read_ahead
 from slr.media.files import open_media
 from slr.media.photos import to_rgb
 from slr.recognition.classifier import Classifier
-from slr.recognition.photo import read_photo
+from slr.recognition.decoding.router import Router
+from slr.recognition.decoding.spelling import SpellingReader, misplaced
+from slr.recognition.decoding.transcript import Transcript
+from slr.recognition.decoding.words import WordReader
+from slr.recognition.photo import read_still
 from slr.recognition.results import NO_HAND, Prediction, SeenHand, Sign, Update, top_guesses
-from slr.recognition.router import Router
-from slr.recognition.spelling import SpellingReader, misplaced
 from slr.recognition.stream import Reader, Stream
-from slr.recognition.transcript import Transcript
-from slr.recognition.words import WordReader
 from slr.tracking import Tracker, colours, find_hands
 
-Source = str | os.PathLike[str] | np.ndarray | Image.Image
+Readable = str | os.PathLike[str] | np.ndarray | Image.Image
 OnUpdate = Callable[[Update, float], None]  # a frame's result, and the share of the clip done so far
 
 CLIP_RATES = {"held": 15, "moving": 30}  # frames a second that are read: a letter lasts several of them
@@ -36,10 +36,10 @@ def load(name: str | os.PathLike[str] = "letters", revision: str | None = None) 
 
 
 def _classifier(checkpoint: Checkpoint) -> Classifier:
-    if checkpoint.foreign:
-        from slr.recognition.foreign import ForeignClassifier
+    if checkpoint.external:
+        from slr.recognition.external import ExternalClassifier
 
-        return ForeignClassifier(checkpoint)
+        return ExternalClassifier(checkpoint)
     return Classifier(checkpoint)
 
 
@@ -48,7 +48,7 @@ class Recognizer:
 
     def __init__(self, *classifiers: Classifier) -> None:
         by_kind = {classifier.config.kind: classifier for classifier in classifiers}
-        self.shapes, self.words = by_kind.get("held"), by_kind.get("moving")
+        self.static, self.dynamic = by_kind.get("held"), by_kind.get("moving")
         names = {classifier.checkpoint.name for classifier in classifiers}
         self.name = names.pop() if len(names) == 1 else AUTO
         self.labels = [label for classifier in classifiers for label in classifier.config.vocabulary]
@@ -58,16 +58,16 @@ class Recognizer:
     def stream(self) -> Stream:
         transcript = Transcript()
         reader: Reader
-        if self.shapes and self.words:
-            reader = Router(self.shapes, self.words, transcript)
-        elif self.shapes:
-            reader = SpellingReader(self.shapes, transcript)
+        if self.static and self.dynamic:
+            reader = Router(self.static, self.dynamic, transcript)
+        elif self.static:
+            reader = SpellingReader(self.static, transcript)
         else:
-            assert self.words
-            reader = WordReader(self.words, transcript)
-        return Stream(Tracker(self._tracker_folder, faces=bool(self.words)), reader, transcript)
+            assert self.dynamic
+            reader = WordReader(self.dynamic, transcript)
+        return Stream(Tracker(self._tracker_folder, faces=bool(self.dynamic)), reader, transcript)
 
-    def predict(self, source: Source, on_update: OnUpdate | None = None, *, bgr: bool = False) -> Prediction:
+    def predict(self, source: Readable, on_update: OnUpdate | None = None, *, bgr: bool = False) -> Prediction:
         """Reads a photo or clip file, an RGB array or a PIL image. `on_update` hears of each frame read in a clip."""
         if isinstance(source, np.ndarray | Image.Image):
             return self._read_photo(to_rgb(source, bgr=bgr), "array" if isinstance(source, np.ndarray) else "image")
@@ -95,21 +95,21 @@ class Recognizer:
         return Prediction(source, message="the clip is too short to hold a sign" if duration < 0.4 else cause)
 
     def _read_photo(self, pixels: np.ndarray, source: str) -> Prediction:
-        if self.shapes is None:
+        if self.static is None:
             raise MediaError(f"{source}: {self.name} reads moving signs, so it needs a clip, not a photo")
-        found = find_hands(pixels, self._tracker_folder) if self.shapes.uses_hands else []
+        found = find_hands(pixels, self._tracker_folder) if self.static.uses_hands else []
         if found and all(colours.is_blue(pixels, hand) for hand, _ in found):
             pixels = colours.swap(pixels)
             found = find_hands(pixels, self._tracker_folder) or found
-        reading = read_photo(self.shapes, pixels, found)
+        reading = read_still(self.static, pixels, found)
         if reading is None:
             return Prediction(source, message=NO_HAND)
-        signer, sign = reading.signer, Sign.best_of(top_guesses(self.shapes.labels, reading.chances))
+        signer, sign = reading.signer, Sign.best_of(top_guesses(self.static.labels, reading.probabilities))
         hands = tuple(
             SeenHand.of(
                 hand,
                 pixels,
-                *((sign.label, sign.confidence) if hand is signer else self.shapes.name(own)),
+                *((sign.label, sign.confidence) if hand is signer else self.static.name(own)),
                 hand is signer,
             )
             for hand, own in reading.hands

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from slr.tracking import Hand
+from slr.landmarks import Hand
 
 NO_HAND = "no hand found"
 NOT_SURE = "not sure"
@@ -36,7 +36,7 @@ class Sign:
             "start": round(self.start, 3),
             "end": round(self.end, 3),
             "confidence": round(self.confidence, 4),
-            "alternatives": {label: round(chance, 4) for label, chance in self.alternatives.items()},
+            "alternatives": {label: round(probability, 4) for label, probability in self.alternatives.items()},
         }
 
 

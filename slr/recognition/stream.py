@@ -8,16 +8,17 @@ import numpy as np
 from PIL import Image
 
 from slr.errors import MediaError
+from slr.landmarks import FrameLandmarks
 from slr.media.photos import to_rgb
+from slr.recognition.decoding.transcript import Transcript
 from slr.recognition.results import Sign, Update
-from slr.recognition.transcript import Transcript
-from slr.tracking import Scene, Tracker
+from slr.tracking import Tracker
 
 
 class Reader(Protocol):
     """Writes to a transcript from tracked frames."""
 
-    def update(self, scene: Scene, pixels: np.ndarray) -> Update: ...
+    def update(self, tracked: FrameLandmarks, pixels: np.ndarray) -> Update: ...
 
     def finish(self) -> None: ...
 
@@ -47,9 +48,9 @@ class Stream:
         if not (math.isfinite(time) and time >= self._time):
             raise MediaError(f"a frame's time must be a number that never goes back, and {time} follows {self._time}")
         self._time = time
-        scene = self._tracker.update(pixels, time)
-        assert scene.pixels is not None
-        return self._reader.update(scene, scene.pixels)
+        tracked = self._tracker.update(pixels, time)
+        assert tracked.pixels is not None
+        return self._reader.update(tracked, tracked.pixels)
 
     def finish(self) -> str:
         """Reads any sign still under way, and returns the text."""

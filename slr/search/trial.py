@@ -13,16 +13,16 @@ from slr.errors import DataError
 from slr.runtime import open_network
 from slr.search.plan import Fitness
 from slr.training.examples import Examples, gather
-from slr.training.feeds import Feed
-from slr.training.network import feed_for, new_model, seen_by, teacher_for
+from slr.training.network import new_model, sampler_for, seen_by, teacher_for
 from slr.training.recipe import Recipe
+from slr.training.samplers.static import BatchSampler
 from slr.training.saving import save_network
 from slr.training.trainer import fit
 
 UNFIT = 100.0  # added for a candidate that is past a limit or cannot be trained, so that any other beats it
 _TIMED_SECONDS = 0.3  # Windows counts CPU time in ticks of 15.6 ms, so no single call can be timed
-_FED_BY = {"input", "size", "frames", "overlay", "posed", "augmentation", "jitter", "architecture"}
-_prepared: dict[str, tuple[Examples, Feed]] = {}  # the last candidate's, which the next can usually share
+_SAMPLED_BY = {"input", "size", "frames", "overlay", "posed", "augmentation", "jitter", "architecture"}
+_prepared: dict[str, tuple[Examples, BatchSampler]] = {}  # the last candidate's, which the next can usually share
 
 
 @dataclass(frozen=True)
@@ -35,11 +35,11 @@ class Candidate:
 def score(candidate: Candidate) -> dict[str, float | str]:
     """`fitness`, and the measurements behind it."""
     recipe, limits = candidate.recipe, candidate.fitness
-    (network,), (examples, feed) = recipe.networks, _prepare(candidate)
+    (network,), (examples, sampler) = recipe.networks, _prepare(candidate)
     found = {}
     try:
         model = new_model(network, examples.labels, recipe.seed)
-        example = feed.val[0][:1].float()
+        example = sampler.val[0][:1].float()
         if limits.memory_mb:
             found["memory_mb"] = _memory_mb(model, example)
         if limits.latency_ms:
@@ -47,11 +47,11 @@ def score(candidate: Candidate) -> dict[str, float | str]:
         if (load := max((value / getattr(limits, name) for name, value in found.items()), default=0)) > 1:
             return {**found, "fitness": UNFIT + load, "unfit": "past a limit"}
         steps, teacher = network.length(len(examples.train)), teacher_for(network, recipe, examples)
-        logits = fit(model, feed, network, steps, recipe.seed, None, teacher).val_logits
+        logits = fit(model, sampler, network, steps, recipe.seed, None, teacher).val_logits
     except DataError as error:
         return {**found, "fitness": 2 * UNFIT, "unfit": str(error)}
-    accuracy = (logits.argmax(1) == feed.val[1]).float().mean().item()
-    loss = functional.cross_entropy(logits, feed.val[1]).item()
+    accuracy = (logits.argmax(1) == sampler.val[1]).float().mean().item()
+    loss = functional.cross_entropy(logits, sampler.val[1]).item()
     cost = found["latency_ms"] / limits.latency_ms if limits.latency_ms else 0
     fitness = limits.error * (1 - accuracy) + limits.loss * loss + limits.cost * cost
     return {
@@ -60,13 +60,13 @@ def score(candidate: Candidate) -> dict[str, float | str]:
     }
 
 
-def _prepare(candidate: Candidate) -> tuple[Examples, Feed]:
+def _prepare(candidate: Candidate) -> tuple[Examples, BatchSampler]:
     recipe, (network,) = candidate.recipe, candidate.recipe.networks
-    key = f"{candidate.data} {recipe.model_dump(exclude={'networks'})} {network.model_dump(include=_FED_BY)}"
+    key = f"{candidate.data} {recipe.model_dump(exclude={'networks'})} {network.model_dump(include=_SAMPLED_BY)}"
     if key not in _prepared:
         _prepared.clear()
         examples = seen_by(network, gather(recipe, candidate.data))
-        _prepared[key] = examples, feed_for(network, recipe, examples)
+        _prepared[key] = examples, sampler_for(network, recipe, examples)
     return _prepared[key]
 
 

@@ -11,7 +11,7 @@ from slr.tracking.photo import find_hands
 from slr.tracking.region import Region
 
 
-def calibrate(pictures: Sequence[np.ndarray]) -> list[Path]:
+def calibrate_on(pictures: Sequence[np.ndarray]) -> list[Path]:
     networks = networks_in(None, int8=False)
     inputs = {
         "palm": [Region.whole(pixels).cut(pixels, DETECTOR_SIZE, extend_edges=False) for pixels in pictures],

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from slr.tracking.types import Hand
+from slr.landmarks.types import Hand
 
 _SKIN_TINT = ((np.arange(256)[:, None] / 255) ** 0.7 * (255, 208, 178)).astype(np.uint8)
 _GREY = 6  # levels between a pixel's channels that compression can account for

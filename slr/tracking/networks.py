@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 
 from slr.errors import CheckpointError
+from slr.landmarks.types import Face, Hand
 from slr.runtime import CORES, Network
 from slr.runtime.engine import Graph
 from slr.runtime.network import UNREADABLE, read_graph
 from slr.tracking.files import network_file, network_names
 from slr.tracking.region import Region, angle_from_up, axes_at
-from slr.tracking.types import Face, Hand
 
 DETECTOR_SIZE, LANDMARK_SIZE = 192, 224
 _STEADY_JOINTS = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
+from slr.landmarks.types import MAX_HANDS, Hand
 from slr.tracking.colours import lift
 from slr.tracking.networks import Networks, networks_in, region_around, same_hand
 from slr.tracking.region import Region
-from slr.tracking.types import MAX_HANDS, Hand
 
 _SURE = 0.9
 

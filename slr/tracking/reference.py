@@ -6,8 +6,8 @@ from importlib.metadata import distributions
 import numpy as np
 
 from slr.errors import SlrError
+from slr.landmarks.types import MAX_HANDS
 from slr.tracking.download import VERSION
-from slr.tracking.types import MAX_HANDS
 
 
 def require_mediapipe() -> None:

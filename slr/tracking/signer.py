@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from slr.landmarks.types import MAX_HANDS, PALMS_A_FACE, Face, Hand
 from slr.tracking.networks import Networks
 from slr.tracking.region import Region
-from slr.tracking.types import MAX_HANDS, PALMS_A_FACE, Face, Hand
 
 _FACE_EVERY, _OTHERS_EVERY = 0.3, 2.0  # seconds between looks at the signer's face, and for other faces
 _FACE_MEMORY = 3.0  # hands cover the face in many signs

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from slr.tracking.types import Hand
+from slr.landmarks.types import Hand
 
 _GREEN = 1
 _NOISE = 14  # grey levels

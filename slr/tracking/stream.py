@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from slr.landmarks.types import MAX_HANDS, Face, FrameLandmarks, Hand
 from slr.runtime import HAS_FAST_INT8
 from slr.tracking import colours
 from slr.tracking.networks import networks_in, region_around, same_hand
@@ -14,7 +15,6 @@ from slr.tracking.photo import search_thoroughly
 from slr.tracking.region import Region
 from slr.tracking.signer import Signer
 from slr.tracking.stillness import HandPrint, Snapshot
-from slr.tracking.types import MAX_HANDS, Face, Hand, Scene
 
 _MOST_FOLLOWED = 6  # with other people's
 _MIN_PRESENCE = 0.5
@@ -47,7 +47,7 @@ class Tracker:
         self._thorough_wait = _THOROUGH_SOONEST
         self._searches = self._idle_searches = self._next_id = 0
 
-    def update(self, pixels: np.ndarray, time: float) -> Scene:
+    def update(self, pixels: np.ndarray, time: float) -> FrameLandmarks:
         given = self._fitted(pixels, time)
         known, pixels = {hand.id for hand in self._hands}, self._corrected(given)
         self._signer.look(pixels, time, self._hands)
@@ -63,7 +63,7 @@ class Tracker:
         self._chosen = self._signer.choose(self._hands, time)
         if any(hand.id not in known for hand in self._chosen) and all(colours.is_blue(pixels, h) for h in self._chosen):
             self._swapped = not self._swapped
-        return Scene(time, self._chosen, self._signer.face, colours.swap(given) if self._swapped else given)
+        return FrameLandmarks(time, self._chosen, self._signer.face, colours.swap(given) if self._swapped else given)
 
     def _fitted(self, pixels: np.ndarray, time: float) -> np.ndarray:
         """While hands are in view, the picture keeps its size, so that a call's changing resolution moves none."""

@@ -16,18 +16,18 @@ from slr.media.clips import Clip
 from slr.media.files import open_media
 from slr.runtime.calibration import SAMPLES, write_ranges
 from slr.runtime.network import read_graph
-from slr.tracking.calibration import calibrate
+from slr.tracking.calibration import calibrate_on
 from slr.training.examples import gather
-from slr.training.feeds import Feed
-from slr.training.network import feed_for, seen_by
-from slr.training.recipe import Network, Recipe
+from slr.training.network import sampler_for, seen_by
+from slr.training.recipe import NetworkRecipe, Recipe
 from slr.training.recipe_files import typed
+from slr.training.samplers.static import BatchSampler
 
 
-def calibrate_network(path: Path, network: Network, feed: Feed) -> Path:
+def calibrate_network(path: Path, network: NetworkRecipe, sampler: BatchSampler) -> Path:
     """On training examples as the network met them, augmentation and all."""
     torch.manual_seed(0)
-    inputs = feed.draw(SAMPLES).inputs.float().expand(-1, *network.shape)  # a clip may be drawn as one frame
+    inputs = sampler.draw(SAMPLES).inputs.float().expand(-1, *network.shape)  # a clip may be drawn as one frame
     write_ranges(read_graph(path), inputs.numpy(), ranges := path.with_suffix(".npz"))
     return ranges
 
@@ -41,8 +41,8 @@ def calibrate_checkpoint(model: str, data: Path) -> list[Path]:
         everything = gather(recipe, data)
         examples = replace(everything, train=spaced(everything.train, 2 * SAMPLES), val=everything.val[:1])
         for member, network in zip(part.config.members, recipe.networks, strict=True):
-            feed = feed_for(network, recipe, seen_by(network, examples))
-            written.append(calibrate_network(part.folder / member.file, network, feed))
+            sampler = sampler_for(network, recipe, seen_by(network, examples))
+            written.append(calibrate_network(part.folder / member.file, network, sampler))
     return written
 
 
@@ -54,4 +54,4 @@ def calibrate_tracker(datasets: Sequence[Path]) -> list[Path]:
             media = open_media(sample.path)
             frames = [frame.pixels for frame in media.frames(5)] if isinstance(media, Clip) else [media]
             pictures.append(frames[len(frames) // 2])
-    return calibrate(pictures)
+    return calibrate_on(pictures)

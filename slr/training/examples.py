@@ -11,13 +11,13 @@ from slr.data.datasets import read_dataset
 from slr.data.notes import note, some
 from slr.data.samples import Sample, spaced
 from slr.data.splits import by_label
-from slr.data.tracks import glimpsed, track, track_files
+from slr.data.tracks import track, track_files, with_crops
 from slr.data.variants import TIGHT_CROP, vary_photo
 from slr.errors import DataError
 from slr.labels import normal
+from slr.landmarks import FrameLandmarks, Hand
 from slr.media.files import open_media
-from slr.tracking import Hand, Scene
-from slr.training.recipe import Data, Recipe
+from slr.training.recipe import DataRecipe, Recipe
 
 NO_SIGN = ""
 
@@ -26,21 +26,23 @@ NO_SIGN = ""
 class Example:
     sample: Sample
     label: str
-    scenes: list[Scene]
+    frames: list[FrameLandmarks]
     cropped_around: Hand | None = None  # set for a tight crop
 
     @property
     def has_hand(self) -> bool:
-        return any(scene.hands for scene in self.scenes)
+        return any(frame.hands for frame in self.frames)
 
-    def glimpses(self, size: int, spare: float = 1.0) -> list[Scene]:
-        return glimpsed(self.sample, self.scenes, size, spare)
+    def crops(self, size: int, spare: float = 1.0) -> list[FrameLandmarks]:
+        return with_crops(self.sample, self.frames, size, spare)
 
     def pixels(self) -> np.ndarray:
         photo = open_media(self.sample.path)
         if not isinstance(photo, np.ndarray):
             raise DataError(f"{self.sample.path}: a network on still pictures trains on photos, not clips")
-        return vary_photo(photo, TIGHT_CROP, [Scene(0, (self.cropped_around,))]) if self.cropped_around else photo
+        return (
+            vary_photo(photo, TIGHT_CROP, [FrameLandmarks(0, (self.cropped_around,))]) if self.cropped_around else photo
+        )
 
 
 @dataclass(frozen=True)
@@ -120,7 +122,7 @@ def _earlier_spellings(recipe: Recipe) -> dict[str, str]:
 def _note_copies(examples: Examples) -> None:
     def content(example: Example) -> int | str:
         """The same pictures give the same track, whatever file they are in."""
-        points = b"".join(hand.points.tobytes() for scene in example.scenes for hand in scene.hands)
+        points = b"".join(hand.points.tobytes() for frame in example.frames for hand in frame.hands)
         return hash(points) if points or example.sample.landmarks is not None else file_hash(example.sample.path)
 
     trained = {content(example): example.sample.path for example in examples.train}
@@ -131,14 +133,14 @@ def _note_copies(examples: Examples) -> None:
         )
 
 
-def _check_names(data: Data, samples: list[Sample]) -> None:
+def _check_names(data: DataRecipe, samples: list[Sample]) -> None:
     """A misspelt name would silently drop a label, or leave in a source that was meant to stay out."""
     for kind, names in (("label", [*(data.labels or []), *data.skip_labels]), ("source", data.skip_sources)):
         if unknown := sorted(set(names) - {getattr(sample, kind) for sample in samples}):
             raise DataError(f"{data.path}: the recipe names the {kind} {unknown[0]!r}, which this set does not have")
 
 
-def _choose(data: Data, samples: list[Sample], per_label: int | None) -> list[tuple[Sample, str]]:
+def _choose(data: DataRecipe, samples: list[Sample], per_label: int | None) -> list[tuple[Sample, str]]:
     names = data.labels if isinstance(data.labels, dict) else {}
     return [
         (replace(sample, source=data.source or sample.source), names.get(label, label))
@@ -153,5 +155,5 @@ def _tight_crops(examples: list[Example], share: float, cluster: str | None) -> 
     files = [e for e in examples if share and e.has_hand and e.sample.landmarks is None]
     photos = [e for e in files if e.sample.path.stat().st_size // 2 % 100 < share * 100 and e.sample.is_photo]
     tracks = track_files([example.sample.path for example in photos], TIGHT_CROP, cluster)
-    crops = [Example(e.sample, e.label, scenes, e.scenes[0].hands[0]) for e, scenes in zip(photos, tracks, strict=True)]
+    crops = [Example(e.sample, e.label, frames, e.frames[0].hands[0]) for e, frames in zip(photos, tracks, strict=True)]
     return [example for example in crops if example.has_hand]

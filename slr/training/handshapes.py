@@ -13,16 +13,16 @@ from slr.training.posing import rotations
 
 Finger = tuple[float, float, float, float]  # bend at each of three joints, then lean towards the thumb
 Thumb = tuple[tuple[int, ...], tuple[float, float, float]]  # its tip lies at the middle of these joints, plus an offset
-Range = tuple[float, float]
+Degrees = tuple[float, float]
 
 
 @dataclass(frozen=True)
 class Shape:
     fingers: tuple[Finger, Finger, Finger, Finger]
     thumb: Thumb
-    pitch: Range = (-15, 35)  # tips the fingers towards the camera
-    yaw: Range = (-25, 55)  # turns the palm towards the thumb's side
-    roll: Range = (-18, 18)
+    pitch: Degrees = (-15, 35)  # tips the fingers towards the camera
+    yaw: Degrees = (-25, 55)  # turns the palm towards the thumb's side
+    roll: Degrees = (-18, 18)
 
 
 def _up(lean: float = 0) -> Finger:

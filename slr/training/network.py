@@ -1,4 +1,4 @@
-"""One network of a recipe: its examples, its feed and its untrained model."""
+"""One network of a recipe: its examples, its sampler and its untrained model."""
 
 from collections.abc import Callable
 
@@ -12,35 +12,35 @@ from slr.errors import CheckpointError, DataError
 from slr.models import build, restore
 from slr.models.gwo_ctransnet import GwoCTransNet, embed_words
 from slr.training.examples import Examples
-from slr.training.feeds import Feed, PointsFeed, TrailFeed
-from slr.training.motion_feed import MotionFeed
-from slr.training.picture_feeds import ClipFeed, CropFeed, FrameFeed
-from slr.training.recipe import Network, Recipe
+from slr.training.recipe import NetworkRecipe, Recipe
+from slr.training.samplers.images import ClipSampler, CropSampler, FrameSampler
+from slr.training.samplers.motion import MotionSampler
+from slr.training.samplers.static import BatchSampler, PointsSampler, TrajectorySampler
 from slr.training.teacher import Teacher
 
-_FEEDS: dict[str, Callable[[Examples, Recipe, Network], Feed]] = {
-    "points": PointsFeed,
-    "trail": TrailFeed,
-    "crop": CropFeed,
-    "frame": FrameFeed,
-    "motion": MotionFeed,
-    "clip": ClipFeed,
+_SAMPLERS: dict[str, Callable[[Examples, Recipe, NetworkRecipe], BatchSampler]] = {
+    "points": PointsSampler,
+    "trail": TrajectorySampler,
+    "crop": CropSampler,
+    "frame": FrameSampler,
+    "motion": MotionSampler,
+    "clip": ClipSampler,
 }
 
 
-def seen_by(network: Network, examples: Examples) -> Examples:
+def seen_by(network: NetworkRecipe, examples: Examples) -> Examples:
     return examples if network.input == "frame" else examples.with_hands()
 
 
-def feed_for(network: Network, recipe: Recipe, examples: Examples) -> Feed:
-    return _FEEDS[network.input](examples, recipe, network)
+def sampler_for(network: NetworkRecipe, recipe: Recipe, examples: Examples) -> BatchSampler:
+    return _SAMPLERS[network.input](examples, recipe, network)
 
 
-def teacher_for(network: Network, recipe: Recipe, examples: Examples) -> Teacher | None:
+def teacher_for(network: NetworkRecipe, recipe: Recipe, examples: Examples) -> Teacher | None:
     return Teacher(network.distil, examples, recipe.kind) if network.distil else None
 
 
-def new_model(network: Network, labels: list[str], seed: int) -> nn.Module:
+def new_model(network: NetworkRecipe, labels: list[str], seed: int) -> nn.Module:
     torch.manual_seed(seed)
     try:
         model = build(network, len(labels) + 1, **({"pretrained": False} if network.start_from else {}))

@@ -4,9 +4,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from slr.training.feeds import Batch
 from slr.training.pictures import jittered
-from slr.training.recipe import Jitter, Network, Objective
+from slr.training.recipe import Jitter, NetworkRecipe, Objective
+from slr.training.samplers.static import Batch
 from slr.training.teacher import Teacher
 
 _OTHER_VIEW = Jitter(smallest_area=0.8, aspect=1.15, degrees=12, brightness=0.4, contrast=0.4, noise=0.03)
@@ -15,7 +15,7 @@ _TEMPERATURE = 0.2
 
 
 def batch_loss(
-    model: nn.Module, bare: nn.Module, network: Network, batch: Batch, unlabelled: Tensor, teacher: Teacher | None
+    model: nn.Module, bare: nn.Module, network: NetworkRecipe, batch: Batch, unlabelled: Tensor, teacher: Teacher | None
 ) -> Tensor:
     """`model` shares gradients between processes and is called once; `bare` is the same network without that."""
     inputs, targets, _ = batch
@@ -23,8 +23,8 @@ def batch_loss(
     inputs, others, share = _mixed(inputs, targets, extras)
     if extras.adversarial:
         half = inputs[: count // 2].to(device, copy=True).requires_grad_()
-        (slope,) = torch.autograd.grad(functional.cross_entropy(bare(half), targets[: count // 2].to(device)), half)
-        inputs[: count // 2] = (half.detach() + extras.adversarial * slope.sign()).clamp(0, 255)
+        (gradient,) = torch.autograd.grad(functional.cross_entropy(bare(half), targets[: count // 2].to(device)), half)
+        inputs[: count // 2] = (half.detach() + extras.adversarial * gradient.sign()).clamp(0, 255)
     parts = {"labelled": inputs}
     if extras.contrastive:
         parts["second"] = jittered(inputs, _OTHER_VIEW)

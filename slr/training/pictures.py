@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from slr.recognition.shapes import overlaid
+from slr.recognition.inputs.static import overlaid
 from slr.training import posing
 from slr.training.recipe import Jitter
 

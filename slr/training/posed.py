@@ -6,8 +6,8 @@ import numpy as np
 from tqdm import tqdm
 
 from slr.errors import DataError
+from slr.landmarks import Hand
 from slr.rendering import draw_hand
-from slr.tracking import Hand
 from slr.tracking.networks import networks_in, region_around
 from slr.training.handshapes import SHAPES, pose
 

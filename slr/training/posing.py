@@ -37,7 +37,7 @@ def hanging_angles(count: int) -> Tensor:
     return math.pi + uniform(count, reach=1.5)
 
 
-def view(joints: Tensor, roll: Tensor, turn: float, stretch: float) -> Tensor:
+def viewed(joints: Tensor, roll: Tensor, turn: float, stretch: float) -> Tensor:
     """(batch, 21, 3) joints seen from another side, mirrored half the time, and stretched as photos often are."""
     batch = len(joints)
     sideways = torch.randn(batch, 3) * torch.tensor([0.7 * turn, turn, 0])

@@ -7,14 +7,14 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import AfterValidator, Field, model_validator
 
-from slr.checkpoints import MOVING_INPUTS, Design, Strict
+from slr.checkpoints import DYNAMIC_INPUTS, Design, Strict
 from slr.data.datasets import name_of, read_dataset
 from slr.data.samples import spaced
 from slr.data.splits import Protocol
 from slr.labels import normal
 from slr.media.files import open_media
 from slr.models import ARCHITECTURES
-from slr.models.storage import Storage
+from slr.models.storage import Precision
 from slr.models.two_stage import TwoStage
 from slr.training.handshapes import SHAPES
 
@@ -24,7 +24,7 @@ _TRACKABLE = 48  # pixels a side; in smaller photos, such as Sign MNIST's, the t
 _PICTURES = ("crop", "frame", "clip")
 
 
-class Data(Strict):
+class DataRecipe(Strict):
     path: str  # below the data folder
     protocol: Protocol = "own"
     train: list[Split] = ["train"]
@@ -80,7 +80,7 @@ class Distillation(Strict):
     temperature: float = Field(default=3, gt=0)
 
 
-class Network(Design):
+class NetworkRecipe(Design):
     start_from: str | None = None  # a checkpoint with this architecture and these labels, whose training goes on
     steps: int | None = Field(default=None, gt=0)
     epochs: float | None = Field(default=None, gt=0)  # counts only without `steps`
@@ -94,7 +94,7 @@ class Network(Design):
     checks: int = Field(default=12, gt=0)  # of val, in a run
     patience: int | None = Field(default=None, gt=0)  # checks without a better val score before it stops early
     keep: Literal["loss", "accuracy", "last"] = "loss"  # which check's weights
-    storage: Storage = "float16"
+    storage: Precision = "float16"
     posed: float = Field(default=0, ge=0, lt=1)  # share of each batch of joints that is posed ASL hands
     augmentation: Augmentation = Augmentation()
     jitter: Jitter | None = None  # in place of `augmentation`, for pictures
@@ -143,8 +143,8 @@ class Recipe(Strict):
     description: str = ""
     limits: str = ""  # for the model card
     seed: int = 0
-    data: list[Data] = Field(min_length=1)
-    networks: list[Network] = Field(min_length=1)
+    data: list[DataRecipe] = Field(min_length=1)
+    networks: list[NetworkRecipe] = Field(min_length=1)
     strokes: bool = False
     tight_crops: float = Field(default=0, ge=0, le=1)  # share of photos also tracked cropped and stretched square
     rest_when_hanging: list[Name] = []  # labels that become "no sign" when turned to point down or lie level
@@ -154,11 +154,11 @@ class Recipe(Strict):
 
     @property
     def kind(self) -> Literal["held", "moving"]:
-        return "moving" if self.networks[0].input in MOVING_INPUTS else "held"
+        return "moving" if self.networks[0].input in DYNAMIC_INPUTS else "held"
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if len({network.input in MOVING_INPUTS for network in self.networks}) > 1:
+        if len({network.input in DYNAMIC_INPUTS for network in self.networks}) > 1:
             raise ValueError("the networks must all read held shapes, or all read motion")
         if unknown := sorted(set(self.posed_no_sign) - set(SHAPES)):
             raise ValueError(f"posed_no_sign names {unknown[0]!r}, which is not one of {', '.join(SHAPES)}")
@@ -190,12 +190,16 @@ def recipe_for(dataset: Path) -> Recipe:
     first = open_media(samples[0].path) if samples[0].is_photo else None
     if isinstance(first, np.ndarray) and max(first.shape) < _TRACKABLE:
         settings: dict[str, Any] = {"width": 96}
-        network = Network(architecture="gwo-ctransnet", input="frame", settings=settings, size=32, epochs=10, batch=64)
+        network = NetworkRecipe(
+            architecture="gwo-ctransnet", input="frame", settings=settings, size=32, epochs=10, batch=64
+        )
     elif sum(sample.is_photo for sample in looked_at) > len(looked_at) / 2:
-        network = Network(architecture="joint-mlp", input="points", steps=min(400 + 100 * labels, 4000))
+        network = NetworkRecipe(architecture="joint-mlp", input="points", steps=min(400 + 100 * labels, 4000))
     else:
         settings = {"depth": all(sample.landmarks is None for sample in samples)}
         steps = min(300 + 60 * labels, 6000)
-        network = Network(architecture="motion-net", input="motion", settings=settings, size=24, steps=steps, batch=48)
+        network = NetworkRecipe(
+            architecture="motion-net", input="motion", settings=settings, size=24, steps=steps, batch=48
+        )
     dataset = dataset.resolve()
-    return Recipe(name=name_of(dataset), data=[Data(path=dataset.name)], networks=[network])
+    return Recipe(name=name_of(dataset), data=[DataRecipe(path=dataset.name)], networks=[network])

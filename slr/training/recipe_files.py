@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from slr.checkpoints import explain
+from slr.checkpoints import describe_faults
 from slr.errors import DataError
-from slr.training.recipe import Network, Recipe, RoutedRecipe
+from slr.training.recipe import NetworkRecipe, Recipe, RoutedRecipe
 
 Typed = TypeVar("Typed", bound=BaseModel)
 
@@ -43,7 +43,7 @@ def typed(kind: type[Typed], values: dict[str, Any], source: Path | str) -> Type
     try:
         return kind.model_validate(values)
     except ValidationError as error:
-        raise DataError(f"{source}: {explain(error)}") from error
+        raise DataError(f"{source}: {describe_faults(error)}") from error
 
 
 def parse_change(text: str) -> tuple[str, Any]:
@@ -61,7 +61,7 @@ def changed(values: dict[str, Any], changes: Mapping[str, Any]) -> dict[str, Any
     """Keys are dotted. A network's key applies to every network, and `data.KEY` to every data set."""
     for key, value in changes.items():
         first, *rest = key.split(".")
-        if first in Network.model_fields:
+        if first in NetworkRecipe.model_fields:
             first, rest = "networks", [first, *rest]
         for name in reversed(rest):
             value = {name: value}

@@ -24,15 +24,15 @@ from slr.checkpoints import (
     open_checkpoints,
 )
 from slr.errors import DataError
-from slr.recognition.shapes import faces_left
+from slr.recognition.inputs.static import faces_left
 from slr.runtime import processor
 from slr.training.calibration import calibrate_network
 from slr.training.examples import Examples, gather
-from slr.training.feeds import readings
-from slr.training.network import feed_for, new_model, seen_by, teacher_for
-from slr.training.recipe import Network, Recipe, RoutedRecipe
+from slr.training.network import new_model, sampler_for, seen_by, teacher_for
+from slr.training.recipe import NetworkRecipe, Recipe, RoutedRecipe
+from slr.training.samplers.static import readings
 from slr.training.saving import save_network
-from slr.training.trainer import accelerator, calibrate, fit
+from slr.training.trainer import accelerator, fit, fit_ensemble_weights
 
 _AUGMENTING = {"rest_when_hanging", "when_upright", "posed_no_sign"}
 
@@ -74,15 +74,15 @@ def _train_part(recipe: Recipe, examples: Examples, work: Path, folder: Path) ->
     for number, network in enumerate(recipe.networks):
         own, seed = seen_by(network, examples), recipe.seed + number
         model = new_model(network, examples.labels, seed)
-        feed = feed_for(network, recipe, own)
+        sampler = sampler_for(network, recipe, own)
         state = work / f"{number}-{_fingerprint(recipe, network, own)}.pt"
         teacher = teacher_for(network, recipe, own)
-        trained = fit(model, feed, network, network.length(len(own.train)), seed, state, teacher)
+        trained = fit(model, sampler, network, network.length(len(own.train)), seed, state, teacher)
         if not team.is_main_process:
             continue
         path = folder / f"{number + 1}-{network.architecture}.onnx"
-        save_network(trained.model, feed.val[0][:7].float(), path, network.storage)
-        calibrate_network(path, network, feed)
+        save_network(trained.model, sampler.val[0][:7].float(), path, network.storage)
+        calibrate_network(path, network, sampler)
         stored: dict[str, Any] = {
             "file": path.name,
             "sha256": file_hash(path.with_suffix(".safetensors")),
@@ -97,7 +97,7 @@ def _train_part(recipe: Recipe, examples: Examples, work: Path, folder: Path) ->
         return 0.0
 
     targets = torch.tensor(examples.targets(examples.val))
-    weights = calibrate(logits, targets)
+    weights = fit_ensemble_weights(logits, targets)
     accuracy = ((torch.stack(logits, -1) @ torch.tensor(weights)).argmax(1) == targets).float().mean().item()
     counts = Counter(example.sample.source for example in examples.train if not example.cropped_around)
     config = Config(
@@ -132,11 +132,11 @@ def _record_of(name: str) -> dict[str, Any] | None:
     return json.loads(path.read_bytes()) if path.exists() else None
 
 
-def _fingerprint(recipe: Recipe, network: Network, examples: Examples) -> str:
+def _fingerprint(recipe: Recipe, network: NetworkRecipe, examples: Examples) -> str:
     """Saved progress is taken up only by the same network, on the same examples."""
     digest = hashlib.sha256(f"{network!r} {recipe.seed} {recipe.model_dump(include=_AUGMENTING)}".encode())
     for example in examples.train + examples.val + examples.unlabelled:
-        hands = [hand for scene in example.scenes for hand in scene.hands]
+        hands = [hand for frame in example.frames for hand in frame.hands]
         digest.update(
             example.label.encode() + (hands[0].points.tobytes() if hands else example.sample.path.read_bytes())
         )

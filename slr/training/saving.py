@@ -13,13 +13,13 @@ from safetensors.torch import save
 from torch import Tensor, nn
 
 from slr.errors import CheckpointError
-from slr.models.storage import SCALE, SMALLEST_PACKED, Storage, pack, unpack
+from slr.models.storage import SCALE, SMALLEST_PACKED, Precision, pack, unpack
 from slr.runtime import open_network
 
 _TYPES = {"F32": onnx.TensorProto.FLOAT, "F16": onnx.TensorProto.FLOAT16, "I8": onnx.TensorProto.INT8}
 
 
-def save_network(model: nn.Module, examples: Tensor, path: Path, storage: Storage = "float16") -> None:
+def save_network(model: nn.Module, examples: Tensor, path: Path, storage: Precision = "float16") -> None:
     """Writes `path` and its .safetensors file, and checks them on `examples`. The model keeps the rounded weights."""
     packed = pack(model.eval().state_dict(), storage)
     model.load_state_dict(unpack(packed))

@@ -9,16 +9,16 @@ from tqdm import tqdm
 import slr
 from slr.errors import DataError
 from slr.labels import normal
-from slr.recognition.motion import trim
+from slr.recognition.inputs.motion import trim
 from slr.training.examples import Example, Examples
-from slr.training.feeds import NO_PIXELS, Batch, readings
 from slr.training.recipe import Distillation
+from slr.training.samplers.static import NO_PIXELS, Batch, readings
 
 
 class Teacher:
     def __init__(self, settings: Distillation, examples: Examples, kind: str) -> None:
         self._settings, recognizer = settings, slr.load(settings.teacher)
-        if (classifier := recognizer.shapes if kind == "held" else recognizer.words) is None:
+        if (classifier := recognizer.static if kind == "held" else recognizer.dynamic) is None:
             raise DataError(f"the teacher {settings.teacher} does not read {kind} signs")
         taught, known = [*map(normal, examples.labels)], [*map(normal, classifier.labels)]
         if unknown := sorted(set(taught) - set(known)):
@@ -26,15 +26,17 @@ class Teacher:
         self._classifier, self._truths = classifier, torch.tensor(examples.targets(examples.train))
         self._looks = any(member.input in ("crop", "frame") for member in classifier.config.members)
         shared = [*map(known.index, taught), -1]
-        chances = [self._read(example)[shared] for example in tqdm(examples.train, "Teacher", disable=None)]
-        self._answers = ((torch.tensor(np.stack(chances)) + 1e-12).log() / settings.temperature).softmax(1).float()
+        probabilities = [self._read(example)[shared] for example in tqdm(examples.train, "Teacher", disable=None)]
+        self._answers = (
+            ((torch.tensor(np.stack(probabilities)) + 1e-12).log() / settings.temperature).softmax(1).float()
+        )
 
     def _read(self, example: Example) -> np.ndarray:
         if self._classifier.config.kind == "held":
             pixels = example.pixels() if self._looks else NO_PIXELS
-            return self._classifier.read_shape(pixels, readings(example)[:1])
-        size = self._classifier.glimpse_size
-        return self._classifier.read_motion(trim(example.glimpses(size) if size else example.scenes))
+            return self._classifier.read_static(pixels, readings(example)[:1])
+        size = self._classifier.crop_size
+        return self._classifier.read_dynamic(trim(example.crops(size) if size else example.frames))
 
     def blend(self, loss: Tensor, logits: Tensor, batch: Batch) -> Tensor:
         """Adds the distance from the teacher's answers. It has none for a posed or relabelled hand."""

@@ -19,10 +19,10 @@ from tqdm import tqdm
 from slr.errors import DataError, SlrError
 from slr.models.two_stage import TwoStage
 from slr.runtime import CORES
-from slr.training.feeds import Feed
 from slr.training.objective import batch_loss
 from slr.training.pruning import prune, sparsity
-from slr.training.recipe import Network
+from slr.training.recipe import NetworkRecipe
+from slr.training.samplers.static import BatchSampler
 from slr.training.teacher import Teacher
 
 _WARM_UP = 0.08
@@ -55,8 +55,8 @@ def check_processes(count: int) -> None:
 
 def fit(
     model: nn.Module,
-    feed: Feed,
-    network: Network,
+    sampler: BatchSampler,
+    network: NetworkRecipe,
     steps: int,
     seed: int,
     state_file: Path | None,
@@ -64,7 +64,7 @@ def fit(
 ) -> Trained:
     """Trains, and returns the weights of the check that the recipe keeps."""
     if isinstance(model, TwoStage):
-        return _solve(model, feed, network, steps)
+        return _solve(model, sampler, network, steps)
     team = accelerator()
     if all(weight.dim() < 5 for weight in model.parameters()):
         model.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
@@ -88,8 +88,8 @@ def fit(
         for group in optimizer.param_groups:
             group["lr"] = network.learning_rate * _rate(network, step, steps)
         shared.train()
-        batch = feed.draw(max(2, network.batch // team.num_processes))
-        loss = batch_loss(shared, model, network, batch, feed.unlabelled, teacher)
+        batch = sampler.draw(max(2, network.batch // team.num_processes))
+        loss = batch_loss(shared, model, network, batch, sampler.unlabelled, teacher)
         optimizer.zero_grad()
         team.backward(loss)
         if network.clip_gradient:
@@ -102,8 +102,8 @@ def fit(
         state.update(step=step, seconds=time.monotonic() - started)
         if checking := step % math.ceil(steps / network.checks) == 0 or step == steps:
             # Averaged, so that all processes make the same choices.
-            logits = team.reduce(_predict(model, feed.val[0], team.device).to(team.device), "mean").cpu()
-            point = _point(state, logits, feed.val[1])
+            logits = team.reduce(_predict(model, sampler.val[0], team.device).to(team.device), "mean").cpu()
+            point = _point(state, logits, sampler.val[1])
             # Weights that are still being pruned are no rivals.
             rivals = [old for old in state["curve"] if sparsity(network.prune, old["step"] / steps) == network.prune]
             state["stale"] = 0 if _is_best(point, rivals, network) else state["stale"] + 1
@@ -122,7 +122,7 @@ def fit(
     return Trained(model.cpu(), state["logits"], state["curve"])
 
 
-def _optimizer(model: nn.Module, network: Network) -> torch.optim.Optimizer:
+def _optimizer(model: nn.Module, network: NetworkRecipe) -> torch.optim.Optimizer:
     weights = [weight for weight in model.parameters() if weight.requires_grad]
     groups = [
         {"params": [weight for weight in weights if weight.ndim > 1], "weight_decay": network.weight_decay},
@@ -131,7 +131,7 @@ def _optimizer(model: nn.Module, network: Network) -> torch.optim.Optimizer:
     return {"adamw": torch.optim.AdamW, "adam": torch.optim.Adam}[network.optimizer](groups, fused=True)
 
 
-def _rate(network: Network, step: int, steps: int) -> float:
+def _rate(network: NetworkRecipe, step: int, steps: int) -> float:
     if network.schedule == "constant":
         return 1
     return min(step / steps / _WARM_UP, (1 + math.cos(math.pi * (step - 1) / steps)) / 2)
@@ -149,7 +149,7 @@ def _point(state: dict[str, Any], logits: Tensor, targets: Tensor) -> Point:
     }
 
 
-def _is_best(point: Point, earlier: list[Point], network: Network) -> bool:
+def _is_best(point: Point, earlier: list[Point], network: NetworkRecipe) -> bool:
     if network.keep == "accuracy":
         return all(point["val_accuracy"] > old["val_accuracy"] for old in earlier) or point["val_accuracy"] == 1
     # A flawless val set is too small to choose by, so the later weights win.
@@ -160,19 +160,19 @@ def _is_best(point: Point, earlier: list[Point], network: Network) -> bool:
     )
 
 
-def _solve(model: TwoStage, feed: Feed, network: Network, steps: int) -> Trained:
+def _solve(model: TwoStage, sampler: BatchSampler, network: NetworkRecipe, steps: int) -> Trained:
     """Features of as many pictures as the steps would have drawn, then one fit."""
     started, device = time.monotonic(), accelerator().device
     model.to(device)
-    batches = (feed.draw(network.batch) for _ in tqdm(range(steps), network.architecture, disable=None))
+    batches = (sampler.draw(network.batch) for _ in tqdm(range(steps), network.architecture, disable=None))
     features, targets = map(
         torch.cat, zip(*((_predict(model.features, x, device), y) for x, y, _ in batches), strict=True)
     )
     model.solve(features, targets)
-    logits = _predict(model.to(device), feed.val[0], device)
+    logits = _predict(model.to(device), sampler.val[0], device)
     loss = functional.cross_entropy(model.cpu().classify(features), targets).item()
     state = {"step": steps, "seconds": time.monotonic() - started, "losses": [loss]}
-    return Trained(model, logits, [_point(state, logits, feed.val[1])])
+    return Trained(model, logits, [_point(state, logits, sampler.val[1])])
 
 
 @torch.no_grad()
@@ -181,7 +181,7 @@ def _predict(model: nn.Module, inputs: Tensor, device: torch.device) -> Tensor:
     return torch.cat([model(batch.to(device).float()).cpu() for batch in inputs.split(32)])
 
 
-def calibrate(logits: list[Tensor], targets: Tensor) -> list[float]:
+def fit_ensemble_weights(logits: list[Tensor], targets: Tensor) -> list[float]:
     """A weight for each network, such that the weighted sum of their logits gives honest probabilities on val."""
     stacked = torch.stack(logits, dim=-1)
     logs = torch.full((len(logits),), -math.log(len(logits)), requires_grad=True)

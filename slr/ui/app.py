@@ -6,11 +6,12 @@ from functools import partial
 import gradio as gr
 
 from slr.leaderboard import boards
-from slr.ui import api, attention, camera, clips, guide, live
 from slr.ui.catalogue import Catalogue
-from slr.ui.leaderboard import tab as leaderboard
 from slr.ui.parts import PRIVATE
-from slr.ui.storage import Storage
+from slr.ui.server import api
+from slr.ui.server.storage import Storage
+from slr.ui.tabs import attention, camera, clips, guide, live
+from slr.ui.tabs.leaderboard import tab as leaderboard
 
 _HEADER = """<header class="slr-header"><h1>slr</h1>
 <p>Fingerspelling and isolated signs, recognised from your camera or a clip.</p></header>"""

@@ -1,0 +1,64 @@
+"""The tracker beside MediaPipe's graph, on every frame of the same clips."""
+
+import itertools
+import time
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from tqdm import tqdm
+
+from slr import Recognizer
+from slr.data.samples import Sample
+from slr.data.tracks import track
+from slr.landmarks import FrameLandmarks, Hand
+from slr.media.clips import Clip, Frame
+from slr.recognition.decoding.words import read_sign
+from slr.recognition.inputs.motion import trim
+from slr.tracking import Tracker
+from slr.tracking.reference import ReferenceTracker
+
+
+def compare(recognizer: Recognizer, samples: Sequence[Sample]) -> dict[str, Any]:
+    """CPU time and hands found. For a model that reads words from joints, also its top-1 on each one's hands."""
+    seconds, hands, right, frames = defaultdict[str, float](float), Counter[str](), Counter[str](), 0
+    words = recognizer.dynamic if recognizer.dynamic and not recognizer.dynamic.crop_size else None
+    # Neither is timed on faces, which both are given. A word model's own tracker also seeks palms around the face.
+    own = track(samples) if words else [[] for _ in samples]
+    for sample, with_faces in zip(tqdm(samples, disable=None), own, strict=True):
+        clip = list(Clip(sample.path).frames(30))
+        frames += len(clip)
+        for name, follow in {"mediapipe": _with_mediapipe, "tracker": _with_tracker}.items():
+            sequence, spent = follow(clip)
+            seconds[name] += spent
+            hands[name] += sum(len(tracked.hands) for tracked in sequence)
+            if words and (sign := trim([replace(a, face=b.face) for a, b in zip(sequence, with_faces, strict=True)])):
+                right[name] += read_sign(words, sign).label == sample.label
+    return {"clips": len(samples), "frames": frames} | {
+        name: {
+            "cpu_ms_a_frame": round(spent / frames * 1000, 1),
+            "times_less": round(seconds["mediapipe"] / spent, 2),
+            "hands": hands[name],
+        }
+        | ({"accuracy": round(right[name] / len(samples), 4)} if words else {})
+        for name, spent in seconds.items()
+    }
+
+
+def _with_tracker(clip: Sequence[Frame]) -> tuple[list[FrameLandmarks], float]:
+    tracker, began = Tracker(), time.process_time()
+    return [tracker.update(frame.pixels, frame.time) for frame in clip], time.process_time() - began
+
+
+def _with_mediapipe(clip: Sequence[Frame]) -> tuple[list[FrameLandmarks], float]:
+    tracker, ids = ReferenceTracker(), itertools.count()  # it keeps no ids, so its hands are followed by position
+    tracker.update(np.zeros_like(clip[0].pixels))  # its graph starts on the first frame
+    began = time.process_time()
+    found = [tracker.update(frame.pixels) for frame in clip]
+    spent = time.process_time() - began
+    return [
+        FrameLandmarks(frame.time, tuple(Hand(points, 1, next(ids)) for points in each))
+        for frame, each in zip(clip, found, strict=True)
+    ], spent

@@ -1,0 +1,56 @@
+"""A hand's recent past. Distances are in palms and times in seconds, so no camera or frame rate is special."""
+
+from collections import deque
+from dataclasses import dataclass
+
+import numpy as np
+
+from slr.landmarks import Hand
+
+_SPEED_SPAN = 0.13
+
+
+@dataclass(frozen=True)
+class HandState:
+    time: float
+    points: np.ndarray  # (21, 3) in pixels
+    centre: np.ndarray
+    size: float
+
+    @classmethod
+    def of(cls, time: float, hand: Hand) -> "HandState":
+        return cls(time, hand.points, hand.centre, hand.size)
+
+    def travel_from(self, other: "HandState") -> float:
+        return float(np.linalg.norm(self.centre - other.centre)) / self.size
+
+    def change_from(self, other: "HandState") -> float:
+        """How far the four joints that moved most have moved around the palm."""
+        moves = np.linalg.norm(
+            (self.points[:, :2] - self.centre) / self.size - (other.points[:, :2] - other.centre) / other.size, axis=1
+        )
+        return float(np.sort(moves)[-4:].mean())
+
+
+class Trajectory:
+    def __init__(self, seconds: float) -> None:
+        self.moments: deque[HandState] = deque()
+        self._seconds = seconds
+
+    def add(self, moment: HandState) -> None:
+        self.moments.append(moment)
+        while len(self.moments) > 2 and moment.time - self.moments[0].time > self._seconds:
+            self.moments.popleft()
+
+    def restart(self) -> None:
+        """Forgets all but the latest moment."""
+        self.moments = deque([self.moments[-1]])
+
+    def speeds(self) -> tuple[float, float]:
+        """Of the palm, and of the fingers around it."""
+        now = before = self.moments[-1]
+        for before in reversed(self.moments):
+            if now.time - before.time >= _SPEED_SPAN - 0.035:
+                break
+        span = max(now.time - before.time, _SPEED_SPAN / 2)
+        return now.travel_from(before) / span, now.change_from(before) / span

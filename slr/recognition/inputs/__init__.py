@@ -1,0 +1,1 @@
+"""Landmarks and pixels to what each network takes."""

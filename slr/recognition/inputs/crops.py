@@ -1,0 +1,49 @@
+"""What the networks see of a moving sign in pixels. Training cuts its clips with the same functions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from slr.checkpoints import Design
+from slr.landmarks import FrameLandmarks
+from slr.recognition.inputs.motion import raised_hands
+from slr.recognition.inputs.static import whole
+from slr.tracking.region import Region
+
+_MARGIN = 1.2  # palms around the hands, which takes in part of a second hand that the tracker missed
+
+
+@dataclass(frozen=True)
+class Glimpse(FrameLandmarks):
+    """A frame that keeps a small picture of its hands, so that a stream need not keep whole frames."""
+
+    picture: np.ndarray = field(kw_only=True)
+
+
+def hands_region(frame: FrameLandmarks, spare: float = 1.0) -> Region:
+    hands = raised_hands(frame) or frame.hands
+    points = np.concatenate([hand.points[:, :2] for hand in hands])
+    low, high = points.min(axis=0), points.max(axis=0)
+    side = float((high - low).max()) + _MARGIN * max(hand.size for hand in hands)
+    x, y = ((low + high) / 2).tolist()
+    return Region(x, y, side * spare)
+
+
+def with_crop(frame: FrameLandmarks, pixels: np.ndarray, size: int, spare: float = 1.0) -> FrameLandmarks:
+    if not frame.hands or isinstance(frame, Glimpse):
+        return frame
+    return Glimpse(frame.time, frame.hands, frame.face, picture=hands_region(frame, spare).cut(pixels, size))
+
+
+def evenly(frames: Sequence[FrameLandmarks], count: int) -> list[Glimpse]:
+    """The crops nearest to `count` evenly spaced moments."""
+    seen = [frame for frame in frames if isinstance(frame, Glimpse) and frame.hands]
+    times = np.array([frame.time for frame in seen])
+    moments = times[0] + (times[-1] - times[0]) * (np.arange(count) + 0.5) / count
+    return [seen[at] for at in np.abs(times - moments[:, None]).argmin(axis=1)]
+
+
+def film(frames: Sequence[FrameLandmarks], design: Design) -> np.ndarray:
+    """(frames, size, size, 3)"""
+    return np.stack([whole(frame.picture, design.size) for frame in evenly(frames, design.frames)])

@@ -1,0 +1,1 @@
+"""Draw augmented batches for training, one kind of input to a sampler."""

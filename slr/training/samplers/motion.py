@@ -1,0 +1,88 @@
+"""Batches of moving signs, with made-up examples of "no sign" that teach a network where signs start and end."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from slr.recognition.inputs.motion import HAS_FACE, PRESENT, encode, trim
+from slr.training import posing
+from slr.training.examples import Examples
+from slr.training.recipe import NetworkRecipe, Recipe
+from slr.training.samplers.static import Batch, BatchSampler
+
+_STORED_STEPS = 96
+_EACH_KIND_OF_NO_SIGN = 0.03
+
+
+class MotionSampler(BatchSampler):
+    def __init__(self, examples: Examples, recipe: Recipe, network: NetworkRecipe) -> None:
+        self._steps, self._augmentation, self._no_sign = network.size, network.augmentation, len(examples.labels)
+        self._motions = torch.tensor(np.stack([encode(trim(e.frames), _STORED_STEPS) for e in examples.train]))
+        self._targets = torch.tensor(examples.targets(examples.train))
+        self._weights = 1 / self._targets.bincount()[self._targets].double()
+        val = np.stack([encode(trim(example.frames), network.size) for example in examples.val])
+        self.val = torch.tensor(val), torch.tensor(examples.targets(examples.val))
+
+    def draw(self, count: int) -> Batch:
+        chosen = torch.multinomial(self._weights, count, replacement=True)
+        targets = self._targets[chosen]
+        start, end = torch.rand(2, count) ** 2 * 0.22
+        end = 1 - end
+        kind = (torch.rand(count) / _EACH_KIND_OF_NO_SIGN).long()
+        rising, falling, idle, two_signs, mismatched = (kind == number for number in range(5))
+        sliver = 0.04 + torch.rand(count) * 0.16
+        start, end = torch.where(rising, 0, start), torch.where(rising, sliver, end)
+        start, end = torch.where(falling, 1 - sliver, start), torch.where(falling, 1, end)
+        start = torch.where(idle, torch.rand(count) * 0.95, start)
+        end = torch.where(idle, start + 0.03, end)
+        motion = self._motions[chosen[:, None], self._warped(start, end)]
+
+        other, differs = motion.roll(1, 0), targets != targets.roll(1)
+        two_signs, mismatched = two_signs & differs, mismatched & differs
+        motion[two_signs] = torch.cat([motion[two_signs], other[two_signs]], 1)[:, ::2]
+        shapes = (
+            other[mismatched, ..., :3] - other[mismatched][..., 9:10, :3]
+        )  # another sign's hands on this one's path
+        motion[mismatched, ..., :3] = motion[mismatched][..., 9:10, :3] + shapes
+        motion[mismatched] *= other[mismatched][..., PRESENT, None]
+        no_sign = rising | falling | idle | two_signs | mismatched
+        return Batch(self._vary(motion), targets.masked_fill(no_sign, self._no_sign), chosen)
+
+    def _warped(self, start: Tensor, end: Tensor) -> Tensor:
+        """Stored steps from start to end, at a speed that wanders."""
+        knots = (torch.randn(len(start), 1, 5) * 0.5).exp()
+        elapsed = torch.nn.functional.interpolate(knots, self._steps, mode="linear")[:, 0].cumsum(1)
+        share = (elapsed - elapsed[:, :1]) / (elapsed[:, -1:] - elapsed[:, :1])
+        return ((start[:, None] + share * (end - start)[:, None]) * (_STORED_STEPS - 1)).round().long()
+
+    def _vary(self, motion: Tensor) -> Tensor:
+        """Another signer's build and habits, another camera, and the tracker's lapses."""
+        count, vary = len(motion), self._augmentation
+        lift = motion[..., 9, 1].amin(1) - motion[..., 9, 1].amax(1)
+        alike = (motion[..., 0, PRESENT].mean(1).diff().abs() < 0.2) & (lift.diff().abs() < 0.7)
+        swap = alike[:, 0] & (torch.rand(count) < 0.3)  # when both hands work, either may be taken to lead
+        motion[swap] = motion[swap].flip(2)
+        present, has_face = motion[..., PRESENT, None], motion[..., HAS_FACE, None]
+        centres = motion[..., 9:10, :3] * torch.tensor([1.0, 1, 0])
+        hands = motion[..., :3] - centres
+
+        turns = posing.rotations(torch.randn(count, 1, 2, 3) * torch.tensor([vary.turn, vary.turn, vary.roll]))
+        if not hands[..., 2].any():  # flat points cannot be turned out of their plane
+            turns = turns * torch.tensor([1.0, 1, 0])
+        hands = hands @ turns * (torch.randn(count, 1, 1, 1, 3) * vary.bone_length).exp()
+        hands = hands + torch.randn(count, 1, 2, 21, 3) * vary.bend * 0.4
+        middle = (centres * present[..., :1, :]).sum((1, 2), keepdim=True)
+        middle = middle / present[..., :1, :].sum((1, 2), keepdim=True).clamp(min=1)
+        faceless = (torch.rand(count, 1, 1, 1, 1) < 0.08).float()
+        centres = (centres - middle) * (torch.randn(count, 1, 1, 1, 3) * vary.stretch).exp() + middle * (1 - faceless)
+        centres = centres + torch.randn(count, 1, 1, 1, 3) * 0.15 + torch.randn(count, 1, 2, 1, 3) * 0.06
+
+        camera = torch.eye(3).repeat(count, 1, 1)
+        camera[:, :2, :2] += torch.randn(count, 2, 2) * vary.stretch * 0.6
+        camera[:, :, 0] *= torch.randint(2, (count, 1)) * 2 - 1
+        points = (centres * torch.tensor([1.0, 1, 0]) + hands).flatten(1, 3) @ camera
+        points = points.view_as(hands) * (torch.randn(count, 1, 1, 1, 1) * vary.stretch * 0.7).exp()
+
+        lapse = (torch.arange(self._steps)[:, None] / self._steps - torch.rand(count, 1, 2)).abs()
+        present = present * (lapse > torch.rand(count, 1, 2) * 0.24 - 0.12)[..., None, None]
+        return torch.cat([points, torch.ones_like(present), has_face * (1 - faceless)], -1) * present

@@ -1,0 +1,1 @@
+"""What serves the tabs: the live socket, the API, limits and storage."""

@@ -1,0 +1,59 @@
+"""The named endpoints that `gradio_client` can call."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import gradio as gr
+
+from slr import SlrError
+from slr.explain.drawing import sheet
+from slr.explain.results import Question
+from slr.leaderboard import columns
+from slr.leaderboard.boards import Leaderboard
+from slr.ui.catalogue import Catalogue
+from slr.ui.parts import EXPLAINING, READING, for_visitor, path_of
+from slr.ui.server.limits import open_upload
+from slr.ui.server.storage import Storage
+
+
+def build(catalogue: Catalogue, records: Leaderboard, storage: Storage) -> None:
+    def models() -> dict[str, list[str]]:
+        """The models that this server offers, with their labels."""
+        return {
+            title: [label for config in catalogue.configs[title] for label in config.vocabulary]
+            for title in catalogue.titles
+        }
+
+    def predict(file: gr.FileData, model: str = catalogue.titles[0]) -> dict[str, Any]:
+        """Reads a photo or a clip. The answer is that of `slr predict --json`."""
+        return _answer(
+            file, lambda path: replace(catalogue.recognizer(model).predict(path), source=path.name).to_dict()
+        )
+
+    def explain(file: gr.FileData, model: str = catalogue.titles[0], method: str = "") -> tuple[str, gr.FileData]:
+        """What a model went by: a sentence and a picture, as from `slr explain`."""
+        explanation = _answer(file, lambda path: catalogue.explainer(model).explain(path, Question(method or None)))
+        sheet(explanation).save(picture := storage.new_folder() / f"{explanation.method}.png")
+        return explanation.summary, gr.FileData(path=str(picture))
+
+    def leaderboard() -> list[dict[str, Any]]:
+        """The measured rows, as from `slr leaderboard --json`."""
+        return [columns.as_dict(row) for row in records.rows]
+
+    gr.api(models)
+    gr.api(predict, **READING)
+    gr.api(explain, **EXPLAINING)
+    gr.api(leaderboard)
+
+
+def _answer(file: Any, read: Callable[[Path], Any]) -> Any:
+    if not (path := path_of(file)):
+        advice = "Upload the file itself, with gradio_client.handle_file: this server reads no path or URL."
+        raise gr.Error(advice, print_exception=False)
+    try:
+        open_upload(Path(path))
+        return read(Path(path))
+    except SlrError as error:
+        raise gr.Error(for_visitor(error, path), print_exception=False) from error
