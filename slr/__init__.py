@@ -14,15 +14,17 @@ os.environ.setdefault("GRADIO_ANALYTICS_ENABLED", "False")
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 if TYPE_CHECKING:
+    from slr.landmarks import Landmarks
     from slr.recognition.recognizer import Recognizer, load
-    from slr.recognition.results import Prediction, Sign, Update
+    from slr.recognition.results import Prediction, Sign, Update, Word
     from slr.recognition.stream import Stream
 
-__all__ = ["Prediction", "Recognizer", "Sign", "SlrError", "Stream", "Update", "load"]
+__all__ = ["Landmarks", "Prediction", "Recognizer", "Sign", "SlrError", "Stream", "Update", "Word", "load"]
 
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that `slr --help` does not wait for the runtime.
     if name in __all__:
-        return getattr(import_module("slr.recognition.recognizer"), name)
+        modules = {"Landmarks": "slr.landmarks", "Word": "slr.recognition.results"}
+        return getattr(import_module(modules.get(name, "slr.recognition.recognizer")), name)
     raise AttributeError(f"module 'slr' has no attribute {name!r}")

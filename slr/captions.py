@@ -1,56 +1,18 @@
-"""A prediction as subtitles, or drawn on its photo or clip."""
+"""A prediction drawn on its photo or clip."""
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from PIL import Image, ImageDraw
 
-from slr.labels import letters
-from slr.landmarks.types import FINGERS
+from slr.annotations import cues
+from slr.landmarks.drawing import draw_bones
 from slr.lettering import width_of, write
 from slr.media.clips import Clip, Frame
 from slr.recognition.results import Prediction, SeenHand, Update
 
-_LINGER = 1.5  # seconds that a caption outlasts its sign
-_LINE = 24  # letters
 _SIGNING, _OTHER = (45, 212, 191), (203, 213, 225)
-# SRT has no escapes, and players read these as markup.
-_HARMLESS = str.maketrans({"<": "\u2039", ">": "\u203a", "{": "(", "}": ")", "\\": "\u2216"})
-
-
-@dataclass(frozen=True)
-class Cue:
-    start: float
-    end: float
-    text: str
-
-
-def cues(prediction: Prediction) -> list[Cue]:
-    """One for each sign, showing the text up to it."""
-    found, written = [], 0
-    starts = [sign.start for sign in prediction.signs[1:]] + [np.inf]
-    for sign, next_start in zip(prediction.signs, starts, strict=False):
-        written = prediction.text.index(sign.label, written) + len(sign.label)
-        recent = prediction.text[max(0, written - len(sign.label) - 16 * _LINE) : written]
-        line = "".join(letters(recent)[-max(_LINE, len(letters(sign.label))) :])
-        if written > len(line) and len(line) > len(sign.label):
-            line = line.split(" ", 1)[-1]  # no half word at the front
-        found.append(Cue(sign.start, min(sign.end + _LINGER, next_start), " ".join(line.split())))
-    return found
-
-
-def to_srt(prediction: Prediction) -> str:
-    return "".join(
-        f"{number}\n{_timecode(cue.start)} --> {_timecode(cue.end)}\n{cue.text.translate(_HARMLESS)}\n\n"
-        for number, cue in enumerate(cues(prediction), 1)
-    )
-
-
-def _timecode(time: float) -> str:
-    seconds, thousandths = divmod(round(time * 1000), 1000)
-    return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02},{thousandths:03}"
 
 
 def captioned(clip: Clip, prediction: Prediction, updates: Sequence[Update]) -> Iterator[Frame]:
@@ -68,8 +30,7 @@ def annotate(pixels: np.ndarray, hands: Sequence[SeenHand], caption: str = "") -
     draw, unit = ImageDraw.Draw(image), max(1, round(min(image.size) / 160))
     for hand in hands:
         points, colour = hand.points * image.size, _SIGNING if hand.signing else _OTHER
-        for finger in FINGERS:
-            draw.line(points[finger].ravel().tolist(), colour, unit)
+        draw_bones(draw, points, [colour], unit)
         for point in points.tolist():
             draw.circle(point, unit, "white")
         if hand.label:

@@ -1,11 +1,16 @@
-"""The model card that goes into a checkpoint or a bundle."""
+"""The model card that goes into a checkpoint or a bundle.
+
+The Hub client writes its front matter. The text is ours: that client's templates need Jinja, which the core lacks.
+"""
 
 from collections.abc import Sequence
 from typing import Any
 
+from huggingface_hub import ModelCardData
+
 from slr.checkpoints import Bundle, Config, Routed
 
-_FRONT_MATTER = ["---", "library_name: slr", "tags: [sign-language, onnx]", "---"]
+_FRONT_MATTER = ["---", ModelCardData(library_name="slr", tags=["sign-language", "onnx"]).to_yaml(), "---"]
 
 
 def routed_card(routed: Routed, place: str = "FOLDER") -> str:
@@ -53,9 +58,12 @@ def model_card(config: Config, training: dict[str, Any], place: str = "FOLDER") 
     return "\n".join(lines) + "\n"
 
 
-def bundle_card(bundle: Bundle, parts: Sequence[Config]) -> str:
+def bundle_card(bundle: Bundle, parts: Sequence[Config], files: Sequence[str]) -> str:
+    """`files` are all that the bundle holds."""
+    folders = {part.kind: f"{part.kind}/" * (len(parts) > 1) for part in parts}
     networks = [
-        f"| `{member.file}` | {member.input} | {' × '.join(map(str, (1, *member.shape)))} | {member.weight} |"
+        f"| `{folders[part.kind]}{member.file}` | {member.input} | "
+        f"{' × '.join(map(str, (1, *member.shape)))} | {member.weight} |"
         for part in parts
         for member in part.members
     ]
@@ -74,6 +82,10 @@ def bundle_card(bundle: Bundle, parts: Sequence[Config]) -> str:
         *networks,
         "",
         "`tracker/` holds MediaPipe's networks, with their licence.",
+        "",
+        "## Files",
+        "",
+        *(f"- `{name}`" for name in files),
         "",
         *_training_data(parts),
     ]

@@ -1,5 +1,5 @@
 from slr import Prediction, Sign
-from slr.captions import to_srt
+from slr.annotations import to_srt
 from slr.ui.tabs.timeline import summary
 
 

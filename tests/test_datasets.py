@@ -1,5 +1,6 @@
 import shutil
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -77,13 +78,13 @@ def test_no_signer_is_on_both_sides_of_the_split(tmp_path_factory, counts):
 
 def test_tracks_are_cached_by_content_and_resume(photo, clip, tmp_path, monkeypatch):
     monkeypatch.setenv("SLR_CACHE", str(tmp_path))
-    (first,) = track_files([photo])
+    first = track_files([photo])[0]()
     (entry,) = cache_folder().iterdir()
     written = entry.stat().st_mtime_ns
     (tmp_path / "renamed.png").write_bytes(photo.read_bytes())
-    again, moving = track_files([tmp_path / "renamed.png", clip])
+    again, moving = (load() for load in track_files([tmp_path / "renamed.png", clip]))
     assert entry.stat().st_mtime_ns == written and len(list(cache_folder().iterdir())) == 2
-    assert (again[0].hands[0].points == first[0].hands[0].points).all()
+    assert first.has_hand and np.array_equal(again.points, first.points, equal_nan=True)
     assert len(moving) > 30 and all(frame.hands for frame in moving)
     monkeypatch.setattr("slr.data.tracks.HAS_FAST_INT8", not HAS_FAST_INT8)
     assert not cache_folder().exists()

@@ -20,7 +20,7 @@ from slr.explain.probe import margin, probe
 from slr.explain.results import Question
 from slr.media.files import open_media
 from slr.media.writing import write_clip
-from slr.recognition.classifier import view_motion
+from slr.recognition.classifier import view_dynamic
 from slr.recognition.inputs.motion import trim
 from slr.rendering import draw_hands
 from slr.tracking import Tracker, find_hands
@@ -122,7 +122,7 @@ def test_hiding_the_lit_moments_costs_more_than_hiding_others(dataset):
     for sample in [sample for sample in read_dataset(dataset("wlasl100")) if sample.split == "val"][::110]:
         tracker = Tracker(faces=True)
         sequence = trim([tracker.update(frame.pixels, frame.time) for frame in open_media(sample.path).frames(15)])
-        given = torch.tensor(view_motion(own.member, sequence))
+        given = torch.tensor(view_dynamic(own.member, sequence))
         goal = goal_of(own.module, given)
         order = maps.over_time(own.module, given, goal, torch.zeros_like).argsort(descending=True)
         orders = [order, *(torch.randperm(len(given), generator=torch.manual_seed(seed)) for seed in range(5))]
@@ -175,7 +175,7 @@ def test_every_method_explains_the_answer_that_predict_gives(external, photo, na
         explanation = own.explain(photo, Question(method))
         (moment,) = explanation.moments
         assert explanation.summary == f"{sign.label} ({sign.confidence:.0%})"
-        assert (moment.joints[0][1] if method == "joints" else moment.heat).max() > 0.5 or name == "cnn"
+        assert (moment.joints[0][1] if method == "joints" else moment.heat).max() > 0.5
 
 
 def test_layers_heads_and_rivals_each_have_their_own_map(photo):

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import subprocess
 from importlib.util import find_spec
@@ -60,6 +61,8 @@ def test_litert(export, photo):
 def test_a_bundle_runs_on_one_core_with_only_its_own_requirements(export, clip, tmp_path):
     """Without MediaPipe, torch, Gradio or slr's own copy of the tracker."""
     bundle = export("letters", "openvino", "--int8").rename(tmp_path / "moved")
+    listed = re.findall(r"^- `(.+)`$", (bundle / "README.md").read_text(), re.MULTILINE)
+    assert listed == sorted(file.relative_to(bundle).as_posix() for file in bundle.rglob("*") if file.is_file())
     assert "Apache License" in (bundle / "tracker/LICENSE").read_text() and (bundle / "tracker/NOTICE").exists()
     assert sum(file.stat().st_size for file in bundle.rglob("*")) < 15e6
     python = new_environment(tmp_path / "env", "-r", bundle / "requirements.txt")

@@ -158,7 +158,7 @@ VIT = {"architectures": ["ViTForImageClassification"], "model_type": "vit"}
         ({"architecture": "resnet10t", "num_classes": 3, "model_args": [1]}, True, "mistyped .model_args"),
         (VIT | {"id2label": {"0": "a", "2": "b"}}, True, "no label number 1"),
         (VIT | {"hidden_size": "wide"}, True, "hidden_size"),
-        ({"format_version": 2}, True, "newer slr"),
+        ({"format_version": 99}, True, "newer slr"),
     ],
 )
 def test_an_unsuitable_repository_is_refused_without_fetching_code_or_pickles(

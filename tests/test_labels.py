@@ -10,7 +10,8 @@ from PIL import features
 
 import slr
 from slr import Prediction, Sign
-from slr.captions import annotate, cues
+from slr.annotations import cues
+from slr.captions import annotate
 from slr.data.datasets import read_dataset
 from slr.recognition.decoding.transcript import Transcript
 from tests.test_datasets import make

@@ -177,7 +177,7 @@ def landmarks(path, **columns):
 def test_parquet_columns_may_hold_numbers(tmp_path, columns):
     samples = landmarks(tmp_path / "a.parquet", signer=[0, None], **columns)
     assert [(s.path.name, s.label, s.signer) for s in samples] == [("0", "0", "0"), ("1", "1", "")]
-    assert samples[1].landmarks[1, 66].tolist() == [266, 267]
+    assert samples[1].stored.array()[1, 66].tolist() == [266, 267]
 
 
 @pytest.mark.parametrize(
@@ -192,7 +192,7 @@ def test_parquet_columns_may_hold_numbers(tmp_path, columns):
 )
 def test_a_bad_parquet_cell_is_named(tmp_path, columns, cause):
     with pytest.raises(SlrError, match=cause):
-        landmarks(tmp_path / "a.parquet", **columns)
+        [sample.landmarks() for sample in landmarks(tmp_path / "a.parquet", **columns)]
 
 
 def test_too_few_files_are_named_before_any_is_tracked(cli, tmp_path):

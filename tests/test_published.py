@@ -85,7 +85,7 @@ def test_isl_csltr_words_are_photos_and_sentences_are_clips(tmp_path):
     shades(corpus / "Frames_Word_Level/A LOT", "A LOT ({}).jpg", [1, 2])
     for signer in "12":
         shades(corpus / "Frames_Sentence_Level/are you free today" / signer, "are you free today {}.jpg", [2, 9, 10])
-    assert {(s.label, s.is_photo) for s in read_dataset(corpus / "Frames_Word_Level")} == {("A LOT", True)}
+    assert {(s.label, s.is_still) for s in read_dataset(corpus / "Frames_Word_Level")} == {("A LOT", True)}
     sentences = read_dataset(corpus / "Frames_Sentence_Level")
     assert [(s.label, s.signer, s.split) for s in sentences] == [
         ("are you free today", "1", "train"),
@@ -141,7 +141,7 @@ def test_prepare_rebuilds_photos_clips_and_landmarks_from_a_git_host(cli, photo,
     still, moving = read_dataset(tmp_path / "data/mixed")
     assert still.path.read_bytes() == photo.read_bytes() and played(moving.path) == [6, 12, 18]
     (sample,) = read_dataset(tmp_path / "data/points.parquet")
-    assert sample.landmarks.shape == (2, 67, 2) and (sample.landmarks == (0.25, 0.5)).all()
+    assert sample.stored.array().shape == (2, 67, 2) and (sample.stored.array() == (0.25, 0.5)).all()
     for name, cause in {
         "mixed": "already exists",
         "moved": "does not hold",

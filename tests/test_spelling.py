@@ -2,18 +2,21 @@
 
 import itertools
 import math
+import string
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
 
 import slr
+from slr.checkpoints.decoding import SpellingSettings
 from slr.data.datasets import read_dataset
 from slr.landmarks import Hand
 from slr.media.clips import Frame
 from slr.recognition.decoding.speller import Speller
 from slr.recognition.decoding.transcript import Transcript
+from slr.recognition.vocabulary import Vocabulary
 from slr.rendering import perform, spell
 from tests.hands import POSES, film, hand, read
 
@@ -68,16 +71,28 @@ def test_time_may_be_left_out_but_may_not_go_back(letters, cab_frames):
         stream.push(cab_frames[0].pixels, -1)
 
 
-def test_real_spelling(letters, dataset):
+def still_wrong(*cases):
+    return [
+        pytest.param(case, marks=pytest.mark.xfail(strict=True, reason="the speller misreads it")) for case in cases
+    ]
+
+
+@pytest.mark.parametrize(
+    "word",
+    [
+        *"BAD BEAD CAGE FADE HACK NAME TRICK VALUE VERY WAKE WAX XRAY J Z".split(),  # noqa: SIM905
+        *still_wrong("COMPOSTABLE", "INK", "JINGLE", "LEMON", "PACK", "PIANO", "QUIT", "TAP", "VIOLIN"),
+    ],
+)
+def test_real_spelling(letters, dataset, word):
     samples = {s.label: s.path for s in read_dataset(dataset("asl-spelling")) if s.split == "val"}
-    words = ["BAD", "FADE", "XRAY", "J", "Z"]
-    assert [letters.predict(samples[word]).text for word in words] == words
+    assert letters.predict(samples[word]).text == word
 
 
 def spell_points(moments):
     """Spells (time, points in palms) with a classifier that knows the poses and nothing else."""
     transcript, poses = Transcript(), np.array([POSES[label] for label in LABELS])
-    speller = Speller(LABELS, transcript, read_strokes=True)
+    speller = Speller(Vocabulary(LABELS, [], []), SpellingSettings(), transcript, read_strokes=True)
     for time, points in moments:
         if points[0, 1] > 3:
             speller.update(time, None, None)
@@ -87,11 +102,25 @@ def spell_points(moments):
     return transcript
 
 
-words = st.text("ABCFHJLOWZ", min_size=1, max_size=5)
+def texts(alphabet):
+    return st.lists(st.text(alphabet, min_size=1, max_size=5), min_size=1, max_size=2).map(" ".join)
 
 
-@given(st.lists(words, min_size=1, max_size=2).map(" ".join), st.integers(10, 60), st.floats(0.7, 2))
+@pytest.mark.xfail(strict=True, reason="the speller merges letters that look alike")
+@settings(phases=[Phase.explicit, Phase.generate])
+@given(texts(string.ascii_uppercase), st.integers(10, 60), st.floats(0.7, 2))
+@example("ST", 30, 1)
 def test_any_text_at_any_frame_rate_and_pace(text, rate, hold):
+    assert spell_points(perform(text, POSES, rate, hold)).text == text
+
+
+@pytest.mark.parametrize("text", still_wrong("ST", "UR", "MN", "FIJI"))
+def test_neighbours_that_look_alike_are_both_typed(text):
+    assert spell_points(perform(text, POSES, 30, 0.8)).text == text
+
+
+@given(texts("ABCFHJLOWZ"), st.integers(10, 60), st.floats(0.7, 2))
+def test_letters_that_look_unlike_come_in_order_at_any_frame_rate_and_pace(text, rate, hold):
     transcript = spell_points(perform(text, POSES, rate, hold))
     assert transcript.text == text
     assert all(a.start < a.end <= b.start for a, b in itertools.pairwise(transcript.signs))

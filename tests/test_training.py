@@ -139,7 +139,7 @@ def test_an_interrupted_run_resumes_to_the_same_weights(cli, gestures, tmp_path,
     assert all(torch.equal(whole[name], resumed[name]) for name in whole)
 
 
-def test_a_crop_network_trains_and_joins_in(cli, gestures, tmp_path, photo):
+def test_a_crop_network_trains_and_joins_in(cli, gestures, tmp_path):
     crops = (
         '[[networks]]\narchitecture = "crop-cnn"\nsettings = { pretrained = false }\nsize = 32\nsteps = 2\nbatch = 8'
     )
@@ -147,7 +147,7 @@ def test_a_crop_network_trains_and_joins_in(cli, gestures, tmp_path, photo):
     assert cli("train", tmp_path / "r.toml", "--data", gestures.parent, "--out", tmp_path / "out")[0] == 0
     recognizer = slr.load(tmp_path / "out")
     assert [member.input for member in recognizer.static.config.members] == ["points", "crop"]
-    assert recognizer.predict(photo).text in ("peace", "shaka")
+    assert [recognizer.predict(draw_hands([hand(shape)])).text for shape in "VY"] == ["peace", "shaka"]
 
 
 def test_two_processes_share_the_batches_and_write_one_checkpoint(cli, gestures, train, tmp_path):

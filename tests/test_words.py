@@ -7,12 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import slr
-from slr.benchmark.quality.streams import read_scenes
+from slr.benchmark.quality.streams import decode
 from slr.checkpoints import SHIPPED
+from slr.checkpoints.decoding import WordSettings
 from slr.data.datasets import read_dataset
-from slr.data.include import face_from_pose, to_scenes
+from slr.data.include import from_include
 from slr.data.variants import vary_clip
 from slr.landmarks import Face, FrameLandmarks, Hand
+from slr.landmarks.mediapipe import face_from_pose
 from slr.media.clips import Clip, Frame
 from slr.media.writing import write_clip
 from slr.recognition.decoding.segmenter import Boundary, Segmenter
@@ -62,8 +64,8 @@ def test_several_signs_give_a_timed_list_with_top_fives(words, signed, tmp_path)
 
 def test_auto_mixes_words_and_spelling(signed):
     spelled = film(lambda t: [hand("CAB"[int(t)])], 3, size=(256, 256))
-    frames = one_after_another(signed["book"].frames(), spelled, signed["book"].frames())
-    assert read(slr.load("auto"), frames) == "book CAB book"
+    frames = one_after_another(signed["book"].frames(), spelled, signed["yes"].frames())
+    assert read(slr.load("auto"), frames) == "book CAB yes"
 
 
 def test_an_idle_hand_is_not_a_word(words):
@@ -81,13 +83,15 @@ def test_photos_and_blinks_get_a_message(words, photo, cab_frames, tmp_path):
 
 
 def test_indian_signs_from_landmarks_whichever_slot_a_hand_is_in(dataset):
-    model = slr.load("isl-words").dynamic
+    model = slr.load("isl-words")
     samples = [sample for sample in read_dataset(dataset("include50.parquet")) if sample.split == "val"][::3]
     right = 0
     for sample in samples:
-        swapped = sample.landmarks.copy()
+        swapped = sample.stored.array().copy()
         swapped[::2, 25:] = np.roll(swapped[::2, 25:], 21, axis=1)
-        plain, other = ([s.label for s in read_scenes(model, to_scenes(p))[0]] for p in (sample.landmarks, swapped))
+        plain, other = (
+            [s.label for s in decode(model, from_include(p))[0].signs] for p in (sample.stored.array(), swapped)
+        )
         assert plain == other
         right += plain == [sample.label]
     assert right >= 0.8 * len(samples)
@@ -137,7 +141,7 @@ def test_what_the_model_sees_ignores_rate_speed_size_place_and_order(rate, secon
 
 @given(st.lists(st.tuples(st.floats(0.4, 2), st.floats(0.4, 2)), min_size=1, max_size=4), st.integers(10, 60))
 def test_each_lowering_of_the_hands_ends_one_phrase_promptly(phrases, rate):
-    edges, segmenter = np.cumsum(phrases), Segmenter()
+    edges, segmenter = np.cumsum(phrases), Segmenter(WordSettings())
     rests = []
     for time in np.arange(0, edges[-1], 1 / rate):
         lowered = np.searchsorted(edges, time, "right") % 2

@@ -77,6 +77,5 @@ def signers(everyone: Sequence[Sample], split: str) -> Literal["unseen", "seen",
 def fingerprint(samples: Sequence[Sample]) -> str:
     digest = hashlib.sha256()
     for sample in samples:
-        content = sample.path.read_bytes() if sample.landmarks is None else sample.landmarks.tobytes()
-        digest.update(sample.label.encode() + hashlib.sha256(content).digest())
+        digest.update(sample.label.encode() + hashlib.sha256(sample.content()).digest())
     return digest.hexdigest()

@@ -15,6 +15,7 @@ from slr.data.variants import PLAIN
 from slr.errors import DataError
 from slr.labels import folded
 from slr.leaderboard.records import Check, CostRun, Data, Family, Result
+from slr.tracking.reference import require_mediapipe
 
 
 @dataclass(frozen=True)
@@ -35,9 +36,7 @@ class Task:
         samples = samples[:: max(1, self.every)]
         if not samples:
             raise DataError(f"{self.dataset}: it has no such samples in a {self.split} split")
-        if self.variant != PLAIN and (
-            samples[0].landmarks is not None or (samples[0].is_photo and self.variant == "15-fps")
-        ):
+        if self.variant != PLAIN and (not samples[0].has_pixels or (samples[0].is_still and self.variant == "15-fps")):
             raise DataError(f"{self.dataset}: its samples have no {self.variant} variant")
         return samples, Data(
             name=self.dataset.resolve().name,
@@ -56,7 +55,7 @@ def result(measure: str, model: str, task: Task, command: str, corruptions: int,
     from slr.benchmark.quality import accuracy, spelling
 
     (samples, data), recognizer = task.read(), slr.load(model)
-    held = measure == "spelling" or samples[0].is_photo
+    held = measure == "spelling" or samples[0].is_still
     classifier = (recognizer.static if held else recognizer.dynamic) or recognizer.static or recognizer.dynamic
     assert classifier
     trained = provenance.training(classifier.checkpoint)
@@ -94,6 +93,8 @@ def check(measure: str, models: Sequence[str], task: Task, command: str) -> Chec
     samples, recognizer = samples if measure == "tabs" else _clips(samples, task), slr.load(model := models[0])
     if measure == "streams" and (recognizer.dynamic is None or recognizer.dynamic.crop_size):
         raise DataError(f"{model}: this measure needs a model that reads moving signs from joints")
+    if measure in ("load", "large-inputs"):  # their baselines run in other processes
+        require_mediapipe()
     measures: dict[str, Callable[[], Any]] = {
         "rest": lambda: spelling.strays(recognizer, samples),
         "streams": lambda: recognizer.dynamic and streams.sign_errors(recognizer.dynamic, samples),
@@ -119,6 +120,6 @@ def check(measure: str, models: Sequence[str], task: Task, command: str) -> Chec
 def _clips(samples: list[Sample], task: Task) -> list[Sample]:
     if task.variant != PLAIN:
         raise DataError("--variant applies only to accuracy")
-    if any(sample.is_photo for sample in samples):
+    if any(sample.is_still for sample in samples):
         raise DataError(f"{task.dataset}: it holds photos, and this measure needs clips")
     return samples

@@ -16,11 +16,10 @@ from slr.checkpoints.formats import (
     Member,
     Routed,
     Source,
-    Strict,
-    describe_faults,
     file_hash,
 )
 from slr.checkpoints.opening import AUTO, AUTO_PARTS, SHIPPED, open_checkpoints, shipped_names, weights_hash
+from slr.checkpoints.strict import Strict, describe_faults
 
 __all__ = [
     "AUTO",

@@ -6,7 +6,8 @@ from typing import Any
 
 from pydantic import AliasChoices, BaseModel, Field, ValidationError
 
-from slr.checkpoints.formats import Config, Member, describe_faults
+from slr.checkpoints.formats import Config, Member
+from slr.checkpoints.strict import describe_faults
 from slr.errors import CheckpointError
 
 _MOST_LABELS = 1_000_000

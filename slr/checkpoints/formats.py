@@ -9,9 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import Field
 
-FORMAT_VERSION = 1
+from slr.checkpoints.decoding import Decoding
+from slr.checkpoints.strict import Strict
+
+FORMAT_VERSION = 2  # of a checkpoint's config.json
 CONFIG_FILE, TRAINING_FILE = "config.json", "training.json"
 BUNDLE_FILE, TRACKER_FOLDER = "bundle.json", "tracker"
 EXTERNAL_WEIGHTS = "model.safetensors"
@@ -27,10 +30,6 @@ Input = Literal[
 ]
 DYNAMIC_INPUTS = ("motion", "clip")
 Format = Literal["onnx", "openvino", "litert"]
-
-
-class Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
 
 
 class Design(Strict):
@@ -49,6 +48,10 @@ class Design(Strict):
             return self.size, 2, 21, 5
         one = (21, 3) if self.input in ("points", "trail") else (self.size, self.size, 3)
         return (self.frames, *one) if self.frames else one
+
+    @property
+    def uses_pixels(self) -> bool:
+        return self.input in ("crop", "frame", "clip")
 
     @property
     def uses_hands(self) -> bool:
@@ -86,12 +89,17 @@ class Config(Strict):
     format_version: int = FORMAT_VERSION
     name: str
     description: str = ""
-    kind: Literal["held", "moving"]
+    kind: Literal["held", "moving"]  # static signs, or dynamic ones
     labels: list[str] = Field(min_length=2)
     members: list[Member] = Field(min_length=1)
     strokes: bool = False  # also read ASL's J and Z, from their motion
     poses: dict[str, list[tuple[float, float, float]]] = {}  # an averaged hand for each held label, for charts
     trained_on: list[Source] = []
+    decoding: Decoding = Decoding()
+
+    @property
+    def is_static(self) -> bool:
+        return self.kind == "held"
 
     @property
     def vocabulary(self) -> list[str]:
@@ -101,7 +109,7 @@ class Config(Strict):
 class Routed(Strict):
     """Two checkpoints in folders of their own, behind the router."""
 
-    format_version: int = FORMAT_VERSION
+    format_version: int = 1
     name: str
     description: str = ""
     parts: tuple[Literal["held"], Literal["moving"]]
@@ -110,7 +118,7 @@ class Routed(Strict):
 class Bundle(Strict):
     """Marks a checkpoint that `slr export` wrote, and says how it compared with its source."""
 
-    format_version: int = FORMAT_VERSION
+    format_version: int = 1
     format: Format
     int8: bool
     source: str
@@ -155,11 +163,3 @@ class Checkpoint:
 def file_hash(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def describe_faults(error: ValidationError) -> str:
-    """Each fault, with the key that it is under."""
-    plain = {"extra_forbidden": "unknown key", "missing": "missing"}
-    return "; ".join(
-        f"{'.'.join(map(str, fault['loc']))}: {plain.get(fault['type'], fault['msg'])}" for fault in error.errors()
-    )

@@ -23,8 +23,8 @@ from slr.checkpoints.formats import (
     Checkpoint,
     Config,
     Routed,
-    describe_faults,
 )
+from slr.checkpoints.strict import describe_faults
 from slr.errors import CheckpointError
 
 _PACKAGE = Path(__file__).parent.parent
@@ -80,7 +80,7 @@ def _open(folder: Path, name: str) -> list[Checkpoint]:
             routed = Routed.model_validate(stored)
             parts = [part for each in routed.parts for part in _open(folder / each, f"{name}/{each}")]
             return [replace(part, name=routed.name, about=routed.description) for part in parts]
-        config = Config.model_validate(stored)
+        config = Config.model_validate(stored | {"format_version": FORMAT_VERSION})  # format 2 only added keys
     except ValidationError as error:
         raise CheckpointError(f"{folder / CONFIG_FILE}: {describe_faults(error)}") from error
     return [Checkpoint(folder, config, config.name)]

@@ -20,6 +20,7 @@ from slr.cli import (
     push,
     search,
     serve,
+    track,
     train,
 )
 from slr.errors import SlrError
@@ -28,6 +29,7 @@ _COMMANDS = {
     "serve": serve,
     "predict": predict,
     "live": live,
+    "track": track,
     "models": models,
     "prepare": prepare,
     "train": train,
@@ -44,7 +46,7 @@ _EXTRAS = {
     "app": {"gradio", "websockets", "starlette", "plotly"},
     "explain": {"torch", "timm", "safetensors"},
     "hub": {"transformers"},
-    "benchmark": {"playwright", "pyarrow", "rapidfuzz", "sklearn", "scipy", "psutil"},
+    "benchmark": {"httpx", "playwright", "pyarrow", "rapidfuzz", "sklearn", "scipy", "psutil"},
     "train": {"accelerate", "xgboost", "optuna", "tomlkit"},
     "ray": {"ray"},
     "export": {"onnx"},
@@ -94,4 +96,4 @@ def _how_to_install(module: str, command: str) -> str | None:
     if (extra := next((extra for extra, modules in _EXTRAS.items() if module in modules), None)) is None:
         return None
     extra = extra if extra in ("ray", "hub", "litert") else _NEEDS.get(command, extra)
-    return f"the {extra} extra. In the project's folder: pip install '.[{extra}]'"
+    return f"the {extra} extra. In the project's folder: pip install -c constraints.txt '.[{extra}]'"

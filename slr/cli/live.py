@@ -1,40 +1,48 @@
-"""Read a local camera."""
+"""Read a camera: a local one, a stream's address, or a file in its place."""
 
 import argparse
 import contextlib
+import json
 import sys
 
 import slr
+from slr.cli.inputs import add_model_arguments
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--model", default="letters", help="a shipped name, a folder or a Hub id (default: letters)")
-    parser.add_argument("--camera", type=int, default=0, help="the camera's number (default: 0)")
+    add_model_arguments(parser)
+    parser.add_argument("--camera", default="0", help="its number, a clip, or an address such as rtsp://… (default: 0)")
     parser.add_argument("--no-window", action="store_true", help="show the text only")
+    parser.add_argument("--json", action="store_true", help="print one JSON object a line, as each word is finished")
 
 
 def run(options: argparse.Namespace) -> None:
     from slr.captions import annotate
     from slr.media import camera
 
-    stream = slr.load(options.model).stream()
-    window = camera.has_screen() and not options.no_window
+    def report(update: slr.Update) -> None:
+        if sys.stderr.isatty():
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+        for word in update.finished if options.json else ():
+            print(json.dumps(word.to_dict()), flush=True)
+
+    recognizer = slr.load(options.model)
+    recognizer.tracker()  # compiled before the camera starts
+    stream, window = recognizer.stream(), camera.has_screen() and not options.no_window
     print("Q quits and Backspace deletes, in the window." if window else "Ctrl-C quits.", file=sys.stderr)
     try:
         with contextlib.suppress(KeyboardInterrupt):
-            for frame in camera.camera_frames(options.camera):
-                pixels = frame.pixels[:, ::-1].copy()  # as in a mirror
-                update = stream.push(pixels, frame.time)
+            for frame in camera.frames_from(options.camera, recognizer.clip_rate, in_real_time=window):
+                report(update := stream.push(frame.pixels, frame.time))
                 if sys.stderr.isatty():
                     cue = f"[{update.holding or update.status}]" if update.hands else "(no hand)"
-                    print(f"\r\x1b[K{update.text[-60:]} {cue}", end="", file=sys.stderr, flush=True)
-                key = camera.show(annotate(pixels, update.hands, update.text[-24:])) if window else ""
+                    print(f"{update.text[-60:]} {cue}", end="", file=sys.stderr, flush=True)
+                key = camera.show(annotate(frame.pixels, update.hands, update.text[-24:])) if window else ""
                 if key in ("q", "Q", "\x1b"):
                     break
                 if key in ("\b", "\x7f"):
                     stream.backspace()
     finally:
-        if sys.stderr.isatty():
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
-        if text := stream.finish():  # even if the camera failed, what was spelled is kept
-            print(text)
+        report(stream.flush())  # even if the camera failed, what was signed is kept
+        if stream.text and not options.json:
+            print(stream.text)

@@ -1,65 +1,47 @@
-"""Read photos, clips, or folders of them."""
+"""Read photos, clips, pose files, or folders of them."""
 
 import argparse
 import json
-import sys
-import threading
-from concurrent.futures import CancelledError, ThreadPoolExecutor
 from pathlib import Path
 
 import slr
-from slr.errors import MediaError
+from slr.cli.inputs import Advance, Batch, add_model_arguments, files_of, outputs_for, say, write_output
+from slr.errors import SlrError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="+", metavar="PATH")
-    parser.add_argument("--model", default="letters", help="a shipped name, a folder or a Hub id (default: letters)")
-    parser.add_argument("--json", action="store_true", help="print one JSON object a line for each input")
+    add_model_arguments(parser)
+    form = parser.add_mutually_exclusive_group()
+    form.add_argument("--json", action="store_true", help="print one JSON object a line for each input")
+    form.add_argument("--format", choices=("srt", "vtt", "eaf", "csv"), help="print subtitles, an ELAN file or a table")
+    parser.add_argument("--out", type=Path, metavar="FOLDER", help="with --format, write a file for each input here")
 
 
 def run(options: argparse.Namespace) -> int:
-    from tqdm import tqdm
+    from slr.annotations import annotations, to_csv
 
-    from slr.media.files import media_in
-    from slr.runtime import CORES
+    files, form = files_of(options.paths), options.format
+    if options.out and not form:
+        raise SlrError("--out needs --format")
+    if form not in (None, "csv") and len(files) > 1 and not options.out:
+        raise SlrError(f"one {form} file holds one clip; for several, name a folder with --out")
+    outputs = outputs_for(files, options.out, f".{form}") if options.out else {}
+    recognizer, batch = slr.load(options.model), Batch(list(files), as_json=options.json)
 
-    recognizer = slr.load(options.model)
-    sources = [str(file) for path in options.paths for file in (Path(path).is_dir() and media_in(Path(path))) or [path]]
-    stopping = threading.Event()
+    def read(source: str, advance: Advance) -> str:
+        prediction = recognizer.predict(source, lambda _, share: advance(share))
+        if outputs:
+            write_output(outputs[source], lambda out: out.write_text(annotations(prediction, form), encoding="utf-8"))
+        elif form:
+            return annotations(prediction, form).removeprefix(to_csv())
+        return (json.dumps(prediction.to_dict()) if options.json else _describe(prediction)) + "\n"
 
-    def read(source: str) -> slr.Prediction | MediaError:
-        if Path(source).is_dir():
-            return MediaError(f"{source}: the folder holds no photos or clips")
-        with _bar(desc=Path(source).name, bar_format="{l_bar}{bar}| {elapsed}<{remaining}", total=1.0) as bar:
-
-            def advance(_: slr.Update, share: float) -> None:
-                if stopping.is_set():
-                    raise CancelledError
-                bar.update(share - bar.n)
-
-            try:
-                return recognizer.predict(source, advance)
-            except MediaError as error:
-                return error
-
-    def _bar(**settings: object) -> tqdm:
-        return tqdm(delay=1, leave=False, disable=None, **settings)  # type: ignore[call-overload]
-
-    failed, pool = False, ThreadPoolExecutor(CORES)
-    try:
-        outcomes = zip(sources, pool.map(read, sources), strict=True)
-        for source, outcome in _bar(iterable=outcomes, total=len(sources), unit="file") if sources[1:] else outcomes:
-            failed |= isinstance(outcome, MediaError)
-            if isinstance(outcome, MediaError) and not options.json:
-                tqdm.write(f"slr: {outcome}", file=sys.stderr)
-            elif isinstance(outcome, MediaError):
-                tqdm.write(json.dumps({"source": source, "error": str(outcome)}))
-            else:
-                tqdm.write(json.dumps(outcome.to_dict()) if options.json else _describe(outcome))
-    finally:
-        stopping.set()
-        pool.shutdown(cancel_futures=True)
-    return int(failed)
+    if form == "csv" and not outputs:
+        say(to_csv(), end="")
+    for text in batch.each(read):
+        say(text, end="")
+    return batch.status
 
 
 def _describe(prediction: "slr.Prediction") -> str:

@@ -1,4 +1,4 @@
-"""Reads a data set: a CSV file of names, a folder, a Parquet file of landmarks, or a published layout."""
+"""Reads a data set: a CSV file of names, a folder, landmarks, or a published layout."""
 
 import re
 from collections import defaultdict
@@ -6,20 +6,20 @@ from functools import cache
 from pathlib import Path
 
 from slr.data.folders import read_folder
-from slr.data.metadata import read_metadata
+from slr.data.metadata import is_unknown, read_metadata
 from slr.data.parquet import read_parquet
 from slr.data.published import read_published
 from slr.data.samples import Sample
 from slr.data.splits import Protocol, split
 from slr.data.tables import first_rows, has_columns
+from slr.data.tutorials import is_landmark_row, read_arrays, read_landmark_table
+from slr.data.wlasl2000 import read_wlasl2000
 from slr.errors import DataError
 from slr.labels import folded, normal
 
 _TABLES, _ARRAYS = (".csv", ".tsv"), (".npy", ".npz", ".pkl", ".pickle")
 _ARCHIVES = (".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".7z", ".rar")
-_LANDMARKS = "are not read yet; give the photos or clips, or a Parquet file of landmarks"
-_NUMBER = re.compile(r"-?\d*[.,]?\d+(e[-+]?\d+)?", re.IGNORECASE)
-_FEWEST_COORDINATES = 42  # of one hand
+_ONE_A_TAKE = "give a folder that has each take's landmarks as LABEL/TAKE.npy"
 
 
 def read_dataset(path: Path, protocol: Protocol = "own") -> list[Sample]:
@@ -27,7 +27,7 @@ def read_dataset(path: Path, protocol: Protocol = "own") -> list[Sample]:
     try:
         if not path.exists():
             raise DataError(f"{path}: no such file or folder")
-        samples = (read_published(path) or read_folder(path)) if path.is_dir() else _read_file(path)
+        samples = _read_folder(path) if path.is_dir() else _read_file(path)
         if not samples:
             raise DataError(f"{path}: {_why_empty(path)}")
     except OSError as error:
@@ -36,10 +36,10 @@ def read_dataset(path: Path, protocol: Protocol = "own") -> list[Sample]:
     samples = [
         s
         if (names := (tidy(s.label), tidy(s.signer), tidy(s.source or name))) == (s.label, s.signer, s.source)
-        else Sample(s.path, *names, s.split, s.landmarks)
+        else Sample(s.path, *names, s.split, s.stored, s.recording)
         for s in samples
     ]
-    _check_labels({sample.label for sample in samples}, path)
+    _check_labels({sample.label for sample in samples if sample.label or not is_unknown(sample.path)}, path)
     return split(samples, protocol, path)
 
 
@@ -48,12 +48,16 @@ def name_of(path: Path) -> str:
     return (path.parent if path.name.lower() == "metadata.csv" else path).stem
 
 
+def _read_folder(path: Path) -> list[Sample]:
+    return read_wlasl2000(path) or read_published(path) or read_folder(path) or read_arrays(path)
+
+
 def _read_file(path: Path) -> list[Sample]:
     suffix = path.suffix.lower()
     if suffix == ".parquet":
         return read_parquet(path)
     if suffix in _ARRAYS:
-        raise DataError(f"{path}: arrays of landmarks {_LANDMARKS}")
+        raise DataError(f"{path}: one file of arrays is not read: {_ONE_A_TAKE}")
     if suffix in _ARCHIVES:
         raise DataError(f"{path}: this is an archive; unpack it and give the folder")
     if suffix not in _TABLES:
@@ -62,8 +66,8 @@ def _read_file(path: Path) -> list[Sample]:
         return read_metadata(path)
     if samples := read_published(path):
         return samples
-    if any(sum(bool(_NUMBER.fullmatch(cell)) for cell in row) >= _FEWEST_COORDINATES for row in first_rows(path)):
-        raise DataError(f"{path}: its rows of numbers are not Sign MNIST's, and CSV files of landmarks {_LANDMARKS}")
+    if any(map(is_landmark_row, first_rows(path))):
+        return read_landmark_table(path)
     return read_metadata(path)  # which names what it lacks
 
 
@@ -72,7 +76,7 @@ def _why_empty(path: Path) -> str:
         return "it has no rows"
     for file in sorted(path.rglob("[!.]*")):
         if (suffix := file.suffix.lower()) in _ARRAYS:
-            return f"no photos or clips found, and arrays of landmarks such as {file.name} {_LANDMARKS}"
+            return f"no photos or clips found, and {file.name} is not read: {_ONE_A_TAKE}"
         if suffix in (*_TABLES, ".parquet"):
             return f"no photos or clips found; if {file} is the data set, give its own path"
         if suffix in _ARCHIVES:

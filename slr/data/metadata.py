@@ -57,14 +57,20 @@ def read_metadata(table: Path, split: str = "") -> list[Sample]:
     split = split or split_named(table.stem)
     finder, samples = Finder(table.parent, split), []
     for where, row in read_rows(table, "file_name", "label"):
+        row.setdefault("label", "")
         for column in ("file_name", "label"):
-            if not row.get(column):
+            if not row.get(column) and not is_unknown(Path(row.get("file_name", ""))):
                 raise DataError(f"{where}: {column} is empty")
         path, signer = finder.find(row["file_name"], where), row.get("signer", "").casefold()
         samples.append(
             Sample(path, row["label"], signer, row.get("source", ""), split_of(row.get("split") or split, where))
         )
     return samples
+
+
+def is_unknown(file: Path) -> bool:
+    """Whether it may go without a label, as an example of what should type nothing."""
+    return file.parent.name.lower() == "unknown"
 
 
 def split_of(name: str, where: str) -> str:

@@ -1,12 +1,14 @@
 """A Parquet file with a sequence of landmarks in each row."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from slr.data.include import from_include
 from slr.data.metadata import split_of
-from slr.data.samples import Sample
+from slr.data.samples import Sample, Stored
 from slr.errors import DataError
 
 _EXPECTED = "expected the columns id, label and points (frames × 67 × 2)"
@@ -30,7 +32,8 @@ def read_parquet(path: Path) -> list[Sample]:
         if empty := [column for column in ("id", "label") if not row[column]]:
             raise DataError(f"{where}: {empty[0]} is empty")
         split = split_of(row.get("split", ""), where)
-        samples.append(Sample(path / row["id"], row["label"], row.get("signer", ""), "", split, _points(points, where)))
+        stored = Stored(partial(_points, points, where), from_include)
+        samples.append(Sample(path / row["id"], row["label"], row.get("signer", ""), "", split, stored))
     return samples
 
 

@@ -1,14 +1,28 @@
-"""One labelled photo, clip or landmark sequence."""
+"""One labelled photo, clip or landmark sequence. Nothing of it is read until it is needed."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
-from slr.media.files import is_photo
+from slr.landmarks import Landmarks
+from slr.media.files import is_photo, is_pose_file
 
-SPLITS = ("train", "val", "test")
+NO_SIGN = ""
+BETWEEN_SIGNS = " | "
+
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class Stored:
+    """Landmarks in a data set's own form."""
+
+    array: Callable[[], np.ndarray]
+    convert: Callable[[np.ndarray], Landmarks]
 
 
 @dataclass(frozen=True)
@@ -18,13 +32,30 @@ class Sample:
     signer: str = ""
     source: str = ""
     split: str = ""
-    landmarks: np.ndarray | None = field(default=None, compare=False, repr=False)  # in place of a file
+    stored: Stored | None = field(default=None, compare=False, repr=False)  # in place of a file
+    recording: str = ""  # where a set lists one recording under several labels
+
+    @property
+    def signs(self) -> list[str]:
+        """A label may be a sequence."""
+        return self.label.split(BETWEEN_SIGNS) if self.label else []
+
+    @property
+    def has_pixels(self) -> bool:
+        return self.stored is None and not is_pose_file(self.path)
 
     @cached_property
-    def is_photo(self) -> bool:
-        return self.landmarks is None and is_photo(self.path)
+    def is_still(self) -> bool:
+        return is_photo(self.path) if self.has_pixels else self.landmarks().is_still
+
+    def landmarks(self) -> Landmarks:
+        """Of a sample without pixels. The others must be tracked."""
+        return self.stored.convert(self.stored.array()) if self.stored else Landmarks.load(self.path)
+
+    def content(self) -> bytes:
+        return self.stored.array().tobytes() if self.stored else self.path.read_bytes()
 
 
-def spaced(items: list, count: int) -> list:
+def spaced(items: list[Item], count: int) -> list[Item]:
     """At most `count` of them, evenly spaced."""
     return [items[at] for at in np.linspace(0, len(items) - 1, min(count, len(items))).round().astype(int)]

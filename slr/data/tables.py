@@ -2,7 +2,8 @@
 
 import csv
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -17,10 +18,7 @@ def read_rows(table: Path, *needed: str, as_written: bool = False) -> Iterator[t
 
     `as_written` leaves the names of the columns that are not needed as they are.
     """
-    try:
-        text = table.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise DataError(f"{table}: not UTF-8 text; save it as CSV UTF-8") from error
+    text = _text(table)
     for separator in _SEPARATORS:
         reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
         try:
@@ -38,6 +36,28 @@ def read_rows(table: Path, *needed: str, as_written: bool = False) -> Iterator[t
         except csv.Error as error:
             raise DataError(f"{table}, line {reader.line_num}: {error}") from error
     raise DataError(f"{table}: no header row with the columns {' and '.join(needed)}")
+
+
+def read_cells(table: Path, fits: Callable[[list[str]], bool]) -> Iterator[tuple[str, list[str]]]:
+    """The same for a table that may have no header. Its separator is the one by which an early row `fits`."""
+    text = _text(table)
+    for separator in sorted(_SEPARATORS, key=lambda mark: mark == ","):  # the comma may be a decimal mark
+        lines = partial(csv.reader, delimiter=separator, skipinitialspace=True)
+        try:
+            if any(fits([cell.strip() for cell in row]) for row in islice(lines(io.StringIO(text)), _TOP)):
+                for row in (reader := lines(io.StringIO(text))):
+                    if any(cells := [cell.strip() for cell in row]):
+                        yield f"{table}, line {reader.line_num}", cells
+                return
+        except csv.Error as error:
+            raise DataError(f"{table}: {error}") from error
+
+
+def _text(table: Path) -> str:
+    try:
+        return table.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise DataError(f"{table}: not UTF-8 text; save it as CSV UTF-8") from error
 
 
 def first_rows(table: Path) -> Iterator[list[str]]:

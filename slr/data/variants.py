@@ -7,13 +7,14 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
 
 from slr.landmarks import FrameLandmarks, Hand
-from slr.landmarks.types import FINGERS, PALM
+from slr.landmarks.drawing import draw_bones
+from slr.landmarks.types import PALM
 from slr.media.clips import Clip, Frame
 from slr.recognition.inputs.static import crop_region
+from slr.tracking import CLIP_RATE
 from slr.tracking.region import Region
 
-CLIP_RATE = 30
-PLAIN, TIGHT_CROP = "plain", "tight-crop"
+PLAIN, TIGHT_CROP, LANDMARKS_ONLY = "plain", "tight-crop", "landmarks"
 CORRUPTIONS = ("low-light", "occlusion", "blur", "clutter", "mirrored")
 
 Change = Callable[[np.ndarray, Sequence[Hand], np.random.Generator], np.ndarray]
@@ -91,9 +92,9 @@ def _clutter(pixels: np.ndarray, hands: Sequence[Hand], rng: np.random.Generator
         )
     for hand in hands:
         mask.polygon(hand.points[[1, *PALM[1:], 0], :2].ravel().tolist(), 1)
-        for finger in FINGERS:
-            mask.line(hand.points[finger, :2].ravel().tolist(), 1, round(hand.size * 0.45), "curve")
-            mask.circle(hand.points[finger[-1], :2].tolist(), hand.size * 0.22, 1)
+        draw_bones(mask, hand.points[:, :2], [1], round(hand.size * 0.45))
+        for joint in hand.points[:, :2].tolist():
+            mask.circle(joint, hand.size * 0.22, 1)
     if not hands:
         mask.rectangle([*(size / 4), *(size * 3 / 4)], 1)
     return np.asarray(Image.composite(image, cluttered, kept))

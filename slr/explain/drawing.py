@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from slr.explain.results import Explanation, Moment
-from slr.landmarks.types import FINGERS
+from slr.landmarks.drawing import draw_bones
 from slr.lettering import width_of, write
 
 _SIDE, _TILE, _COLUMNS = 560, 320, 4
@@ -29,8 +29,7 @@ def draw(moment: Moment, side: int = _SIDE) -> Image.Image:
     pen = ImageDraw.Draw(image)
     for points, weights in moment.joints:
         places, reach = points * scale, max(4.0, float(np.ptp(points, axis=0).max()) * scale / 18)
-        for finger in FINGERS:
-            pen.line(places[finger].ravel().tolist(), "white", 2)
+        draw_bones(pen, places, ["white"], 2)
         for at in np.argsort(weights):
             pen.circle(
                 places[at].tolist(),

@@ -20,13 +20,13 @@ from slr.labels import folded
 from slr.landmarks import FrameLandmarks, Hand
 from slr.media.clips import Clip
 from slr.media.files import open_media
-from slr.recognition.classifier import Classifier, view_motion
+from slr.recognition.classifier import Classifier, view_dynamic
 from slr.recognition.inputs import crops
 from slr.recognition.inputs.motion import trim
 from slr.recognition.photo import read_still
-from slr.recognition.recognizer import CLIP_RATES
+from slr.recognition.recognizer import SPELLING_RATE
 from slr.recognition.results import NO_HAND
-from slr.tracking import Tracker, find_hands
+from slr.tracking import CLIP_RATE, Tracker, track_photo
 
 MAX_SECONDS = 20
 _MOMENTS = 12  # of a clip, that are shown
@@ -61,11 +61,12 @@ class Explainer:
         networks = [network for network in self._networks[classifier] if method in network.trial[0]]
         with self._busy:
             if not isinstance(media, Clip):
-                hands = find_hands(media) if classifier.uses_hands else []
+                landmarks, media = track_photo(media) if classifier.uses_hands else (None, media)
+                hands = landmarks.readings() if landmarks else []
                 moment, summary = _static(classifier, networks, question, media, hands)
                 return Explanation(method, summary, [moment])
             sequence = _track(media, classifier)
-            if classifier.config.kind == "moving":
+            if not classifier.config.is_static:
                 return _dynamic(classifier, networks, question, media, sequence)
             shown = _frames(media, sequence, _MOMENTS)
             moments = [
@@ -140,7 +141,7 @@ def _dynamic(
     goal, label, words = _aim(classifier, classifier.read_dynamic(sequence), question)
     network = max(networks, key=lambda each: each.member.weight)
     given, pictures = (
-        torch.tensor(view_motion(network.member, sequence).astype(np.float32)),
+        torch.tensor(view_dynamic(network.member, sequence).astype(np.float32)),
         network.member.input == "clip",
     )
     # A hidden frame is blank; a hidden step has no hands.
@@ -174,22 +175,22 @@ def _slot(hand: Hand, step: Tensor) -> int:
 
 
 def _track(clip: Clip, classifier: Classifier) -> Sequence[FrameLandmarks]:
-    tracker, sequence = Tracker(faces=classifier.config.kind == "moving"), []
-    for frame in clip.frames(CLIP_RATES[classifier.config.kind]):
+    static, sequence = classifier.config.is_static, []
+    for frame in Tracker(faces=not static).follow(clip.frames(SPELLING_RATE if static else CLIP_RATE)):
         if max(frame.time, clip.duration or 0) > MAX_SECONDS:
             raise SlrError(
                 f"{clip.path}: a clip to explain may last {MAX_SECONDS} seconds; cut out the part that matters"
             )
-        sequence.append(classifier.remember(tracker.update(frame.pixels, frame.time), frame.pixels))
-    if not (scenes_with_hands := trim(sequence)):
+        sequence.append(classifier.remember(frame))
+    if not (with_hands := trim(sequence)):
         raise SlrError(NO_HAND)
-    return scenes_with_hands
+    return with_hands
 
 
 def _frames(
     clip: Clip, sequence: Sequence[FrameLandmarks], count: int | None = None
 ) -> list[tuple[FrameLandmarks, np.ndarray]]:
-    """Up to `count` sequence with hands, and their frames. The clip is decoded again, so that no other is kept."""
+    """Up to `count` frames with hands, and their pixels. The clip is decoded again, so that no other is kept."""
     sequence = [tracked for tracked in sequence if tracked.hands]
     sequence = spaced(sequence, count or len(sequence))
     times = {tracked.time for tracked in sequence}

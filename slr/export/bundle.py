@@ -48,9 +48,8 @@ def export(model: str, format: Format, out: Path, *, int8: bool = False) -> Bund
         with tempfile.TemporaryDirectory(prefix=f".{out.name}-", dir=out.parent) as work:
             _write(parts, bundle, folder := Path(work, "bundle"))
             loaded = slr.load(folder)
-            loaded.stream()  # compiles the bundle's own tracker
-            exports = [classifier for classifier in (loaded.static, loaded.dynamic) if classifier]
-            bundle = bundle.model_copy(update={"check": compare(sources, exports, int8=int8)})
+            loaded.tracker()  # compiles the bundle's own tracker
+            bundle = bundle.model_copy(update={"check": compare(sources, loaded.classifiers, int8=int8)})
             (folder / BUNDLE_FILE).write_text(bundle.model_dump_json(indent=1), encoding="utf-8")
             folder.rename(out)
     except OSError as error:
@@ -89,11 +88,13 @@ def _write(parts: Sequence[Checkpoint], bundle: Bundle, folder: Path) -> None:
     if parts[1:]:
         routed = Routed(name=bundle.name, description=parts[0].about, parts=("held", "moving"))
         (folder / CONFIG_FILE).write_text(routed.model_dump_json(), encoding="utf-8")
-    faces = any(part.config.kind == "moving" for part in parts)
+    faces = any(not part.config.is_static for part in parts)
     copy_networks(folder / TRACKER_FOLDER, faces=faces)
     _write_requirements(folder, bundle.format)
-    (folder / "README.md").write_text(bundle_card(bundle, [part.config for part in parts]), encoding="utf-8")
     (folder / BUNDLE_FILE).write_text(bundle.model_dump_json(), encoding="utf-8")
+    (card := folder / "README.md").touch()
+    files = sorted(file.relative_to(folder).as_posix() for file in folder.rglob("*") if file.is_file())
+    card.write_text(bundle_card(bundle, [part.config for part in parts], files), encoding="utf-8")
 
 
 def _write_requirements(folder: Path, format: Format) -> None:

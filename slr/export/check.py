@@ -53,13 +53,14 @@ def _readings(source: Classifier) -> Iterator[Reading]:
     poses: Poses = source.config.poses or open_checkpoints("letters")[0].config.poses
     labels = spaced(list(poses), _READINGS)
     for label, following in zip(labels, [*labels[1:], labels[0]], strict=True):
-        if source.config.kind == "held":
+        if source.config.is_static:
             pose = np.array(poses[label])
             yield partial(Classifier.read_static, pixels=draw_hands([pose], *_SIZE), readings=[_hand(pose)])
         else:
             moments = perform("AAB", {"A": poses[label], "B": poses[following]}, rate=5, hold=0.2)
             frames = [
-                source.remember(FrameLandmarks(at, (_hand(pose),)), draw_hands([pose], *_SIZE)) for at, pose in moments
+                source.remember(FrameLandmarks(at, (_hand(pose),), None, _SIZE, draw_hands([pose], *_SIZE)))
+                for at, pose in moments
             ]
             yield partial(Classifier.read_dynamic, frames=frames)
 

@@ -1,14 +1,15 @@
-"""What tracking finds. Positions are in pixels of the frame, y downwards."""
+"""One frame's landmarks. Positions are in pixels of the frame, y downwards."""
 
 from dataclasses import dataclass, field
 
 import numpy as np
 
-WRIST, THUMB_TIP, INDEX_TIP, MIDDLE_BASE, PINKY_TIP = 0, 4, 8, 9, 20
+WRIST, INDEX_TIP, PINKY_TIP = 0, 8, 20
 PALM = [0, 5, 9, 13, 17]
 FINGERS = [[0, *range(base, base + 4)] for base in (1, 5, 9, 13, 17)]  # thumb first, each from wrist to tip
 BONES = [(finger[joint], finger[joint + 1]) for finger in FINGERS for joint in range(4)]
 MAX_HANDS = 2
+UNKNOWN_SIZE = (0, 0)
 PALMS_A_FACE = 1.45
 _REST_LINE = 3.3  # face widths below the face
 
@@ -39,7 +40,6 @@ class Hand:
 class Face:
     centre: np.ndarray  # (2,) between the eyes and the mouth
     width: float  # from ear to ear
-    id: int = 0  # changes when another person takes over
 
     @classmethod
     def from_features(cls, eyes: np.ndarray, mouth: np.ndarray, ears: np.ndarray) -> "Face":
@@ -53,4 +53,7 @@ class FrameLandmarks:
     time: float
     hands: tuple[Hand, ...] = ()
     face: Face | None = None
-    pixels: np.ndarray | None = field(default=None, repr=False)  # the frame that the positions are in
+    size: tuple[int, int] = UNKNOWN_SIZE  # the frame's width and height
+    # These ride along for the networks that look at them.
+    pixels: np.ndarray | None = field(default=None, repr=False)
+    crop: np.ndarray | None = field(default=None, repr=False)  # of the hands, so that a stream need keep no whole frame

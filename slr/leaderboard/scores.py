@@ -21,7 +21,6 @@ def score(predictions: Predictions, *, needs_hand: bool) -> Scores:
         precision, recall, f1, counts = metrics.precision_recall_fscore_support(
             truths, best, labels=present, zero_division=0
         )
-        mcc = metrics.matthews_corrcoef(truths, best)
     # Labels outside the five guesses tie at zero.
     areas = [
         metrics.roc_auc_score(truths == label, (confidence * (guesses == label)).sum(1))
@@ -43,7 +42,7 @@ def score(predictions: Predictions, *, needs_hand: bool) -> Scores:
         precision=_mean(precision),
         recall=_mean(recall),
         f1=_mean(f1),
-        mcc=_mean(mcc),
+        mcc=_mean(_matthews(truths, best)),
         auc=_mean(areas) if areas else None,
         calibration_error=_mean(np.abs(np.bincount(bins, right - confidence[:, 0])).sum() / len(right)),
         hands_found=_mean(best >= 0) if needs_hand else None,
@@ -53,6 +52,14 @@ def score(predictions: Predictions, *, needs_hand: bool) -> Scores:
         },
         by_source={str(source): _mean(right[sources == source]) for source in np.unique(sources)},
     )
+
+
+def _matthews(truths: np.ndarray, best: np.ndarray) -> float:
+    """From the counts alone. scikit-learn's builds the matrix of labels × labels."""
+    count, size = len(truths), max(truths.max(), best.max()) + 2
+    true, guessed = (np.bincount(each + 1, minlength=size).astype(float) for each in (truths, best))
+    spread = np.sqrt((count**2 - true @ true) * (count**2 - guessed @ guessed))
+    return float((count * (truths == best).sum() - true @ guessed) / spread) if spread else 0.0
 
 
 def _over_signers(right: np.ndarray, signers: np.ndarray) -> tuple[float, float]:

@@ -1,15 +1,18 @@
-"""A local camera, and a window to watch it in. Only this module uses OpenCV, which needs a desktop's libraries."""
+"""A camera, and a window to watch it in. Only this module uses OpenCV, which needs a desktop's libraries."""
 
 import os
 import sys
 import time
 from collections.abc import Iterator
+from pathlib import Path
 from types import ModuleType
 
 import numpy as np
 
 from slr.errors import MediaError
-from slr.media.clips import Frame
+from slr.media.clips import Clip, Frame
+from slr.media.files import open_media
+from slr.media.network import network_frames
 
 
 def _opencv() -> ModuleType:
@@ -23,7 +26,23 @@ def _opencv() -> ModuleType:
     return cv2
 
 
-def camera_frames(number: int) -> Iterator[Frame]:
+def frames_from(camera: str, rate: float, *, in_real_time: bool) -> Iterator[Frame]:
+    """A camera by its number, device or address, or a clip in its place. A local one is shown as a mirror."""
+    if "://" in camera:
+        yield from network_frames(camera, rate)
+    elif camera.isdecimal() or Path(camera).is_char_device():
+        for frame in camera_frames(int(camera) if camera.isdecimal() else camera):
+            yield Frame(frame.pixels[:, ::-1].copy(), frame.time)
+    elif isinstance(clip := open_media(Path(camera)), Clip):
+        began = time.monotonic()
+        for frame in clip.frames(rate):
+            time.sleep(max(0, began + frame.time - time.monotonic()) * in_real_time)
+            yield frame
+    else:
+        raise MediaError(f"{camera}: a photo cannot stand in for a camera; use slr predict")
+
+
+def camera_frames(number: int | str) -> Iterator[Frame]:
     cv2 = _opencv()
     camera = cv2.VideoCapture(number)
     try:

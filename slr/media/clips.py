@@ -42,6 +42,10 @@ class Clip:
             if stream.codec_context.width * stream.codec_context.height > MAX_PIXELS:
                 raise MediaError(f"{path}: the clip's frames are larger than 8K")
 
+    def share_at(self, time: float) -> float:
+        """How much of it is done by then."""
+        return min(1.0, time / (self.duration or time + 60))
+
     def timestamps(self) -> Iterator[float]:
         """When each frame ends. It is quick, since nothing is decoded."""
         with self._open() as (container, stream), contextlib.suppress(av.FFmpegError):  # `frames` reports damage

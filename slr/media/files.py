@@ -13,6 +13,7 @@ from slr.media.photos import open_still, read_photo
 PHOTO_SUFFIXES = {".jpg", ".jpeg", ".jfif", ".png", ".webp", ".heic", ".heif", ".avif", ".tif", ".tiff", ".bmp"}
 CLIP_SUFFIXES = {".mp4", ".m4v", ".mov", ".webm", ".mkv", ".avi", ".mpg", ".mpeg", ".mts", ".m2ts", ".wmv", ".flv"}
 CLIP_SUFFIXES |= {".3gp", ".ogv", ".gif", ".apng"}
+POSE_SUFFIX = ".pose"
 
 
 def open_media(path: Path) -> np.ndarray | Clip:
@@ -25,8 +26,14 @@ def open_media(path: Path) -> np.ndarray | Clip:
                 raise MediaError(f"{path}: the file is empty")
     except OSError as error:
         raise MediaError(f"{path}: {error.strerror}") from error
+    if is_pose_file(path):
+        raise MediaError(f"{path}: a pose file has no pixels, and this needs the photo or clip itself")
     photo = read_photo(path)
     return Clip(path) if photo is None else photo
+
+
+def is_pose_file(path: Path) -> bool:
+    return path.suffix.lower() == POSE_SUFFIX
 
 
 def is_photo(path: Path) -> bool:
@@ -44,7 +51,7 @@ def _is_clip(path: Path) -> bool:
 
 
 def media_in(folder: Path) -> list[Path]:
-    """The files below a folder that are photos or clips, or are named so. In name order, without hidden ones."""
+    """The files below a folder that are photos, clips or poses, or are named so. In order, without hidden ones."""
     found, visited = [], set[str]()
     for parent, folders, names in os.walk(folder, followlinks=True):
         if (real := os.path.realpath(parent)) in visited:  # a link may lead back
@@ -53,7 +60,7 @@ def media_in(folder: Path) -> list[Path]:
         visited.add(real)
         folders[:] = sorted(filter(_is_shown, folders))
         found += [Path(parent, name) for name in filter(_is_shown, names)]
-    named = PHOTO_SUFFIXES | CLIP_SUFFIXES
+    named = {*PHOTO_SUFFIXES, *CLIP_SUFFIXES, POSE_SUFFIX}
     return sorted(p for p in found if p.is_file() and (p.suffix.lower() in named or is_photo(p) or _is_clip(p)))
 
 

@@ -79,7 +79,9 @@ def _require_picture(array: np.ndarray) -> None:
         raise MediaError(f"expected a picture of shape (height, width, 3), not {array.shape}")
     # Rows of points would otherwise pass for a tiny picture.
     if (array.ndim == 2 and min(array.shape) < 8) or (array.dtype.kind == "f" and array.shape[1] in _POINT_COUNTS):
-        raise MediaError(f"expected a picture, but an array of shape {array.shape} looks like landmarks")
+        raise MediaError(
+            f"expected a picture, but an array of shape {array.shape} looks like landmarks; see slr.Landmarks"
+        )
 
 
 def _array_to_image(array: np.ndarray) -> Image.Image:

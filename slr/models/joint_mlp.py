@@ -9,9 +9,11 @@ from slr.landmarks.types import BONES, PALM
 class JointMlp(nn.Module):
     """Takes (batch, 21, 3) joints. It averages over a hand and its mirror image, so both score the same."""
 
-    def __init__(self, outputs: int, width: int = 192, dropout: float = 0.3) -> None:
+    def __init__(self, outputs: int, width: int = 192, dropout: float = 0.3, depth: bool = True) -> None:
+        """Without `depth`, z is ignored."""
         super().__init__()
-        self.shape = HandShape(dimensions=3, pairs=torch.triu_indices(21, 21, 1).T.tolist())
+        self.dimensions = 3 if depth else 2
+        self.shape = HandShape(self.dimensions, pairs=torch.triu_indices(21, 21, 1).T.tolist())
         features = self.shape.features
         self.stem = nn.Sequential(nn.BatchNorm1d(features), nn.Linear(features, width))
         # One block: a graph with two crashes OpenVINO 2026.5.
@@ -28,7 +30,7 @@ class JointMlp(nn.Module):
         return both.reshape(2, joints.shape[0], -1).mean(0)
 
     def _score(self, joints: Tensor) -> Tensor:
-        hidden = self.stem(self.shape(joints))
+        hidden = self.stem(self.shape(joints[..., : self.dimensions]))
         return self.head(hidden + self.block(hidden))
 
 

@@ -3,9 +3,11 @@
 import itertools
 
 import torch
+from timm.layers import DropPath
 from torch import Tensor, nn
 
 from slr.models.joint_mlp import HandShape
+from slr.models.transformer import Attention
 from slr.recognition.inputs.motion import HAS_FACE, PRESENT
 
 _LANDMARKS = [0, 4, 8, 12, 20, 9]  # wrist, four fingertips, and the middle of the knuckles
@@ -28,7 +30,9 @@ class MotionNet(nn.Module):
         places = 2 * (2 * 2 * len(_LANDMARKS) + 2) + 3 * len(_LANDMARKS)
         self.place = nn.Sequential(nn.Linear(places, width), nn.GELU(), nn.Linear(width, width))
         self.mix = nn.Sequential(nn.Linear(2 * width, width), nn.LayerNorm(width))
-        self.blocks = nn.Sequential(*({"c": _Convolution, "a": _Attention}[kind](width, dropout) for kind in blocks))
+        self.blocks = nn.Sequential(
+            *({"c": _Convolution, "a": _AttentionBlock}[kind](width, dropout) for kind in blocks)
+        )
         self.top = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 2 * width), nn.GELU())
         self.head = nn.Sequential(nn.BatchNorm1d(2 * width), nn.Dropout(2 * dropout), nn.Linear(2 * width, outputs))
 
@@ -56,36 +60,23 @@ def _previous(steps: Tensor) -> Tensor:
     return torch.cat([steps[:, :1], steps[:, :-1]], 1)
 
 
-class _Residual(nn.Module):
+class _Convolution(nn.Module):
     def __init__(self, width: int, dropout: float) -> None:
         super().__init__()
-        self.norm, self.skipped = nn.LayerNorm(width), dropout
-
-    def branch(self, hidden: Tensor) -> Tensor:
-        raise NotImplementedError
-
-    def forward(self, hidden: Tensor) -> Tensor:
-        change = self.branch(self.norm(hidden))
-        if self.training:
-            change = change * (torch.rand_like(hidden[:, :1, :1]) >= self.skipped) / (1 - self.skipped)
-        return hidden + change
-
-
-class _Convolution(_Residual):
-    def __init__(self, width: int, dropout: float) -> None:
-        super().__init__(width, dropout)
+        self.norm, self.drop_path = nn.LayerNorm(width), DropPath(dropout)
         self.over_time = nn.Conv2d(width, width, (1, 7), padding=(0, 3), groups=width)  # 2-D has the faster kernel
         self.over_channels = nn.Sequential(nn.Linear(width, 2 * width), nn.GELU(), nn.Linear(2 * width, width))
 
-    def branch(self, hidden: Tensor) -> Tensor:
-        return self.over_channels(hidden + self.over_time(hidden[:, None].permute(0, 3, 1, 2))[:, :, 0].transpose(1, 2))
+    def forward(self, steps: Tensor) -> Tensor:
+        hidden = self.norm(steps)
+        hidden = hidden + self.over_time(hidden[:, None].permute(0, 3, 1, 2))[:, :, 0].transpose(1, 2)
+        return steps + self.drop_path(self.over_channels(hidden))
 
 
-class _Attention(_Residual):
+class _AttentionBlock(Attention):
     def __init__(self, width: int, dropout: float) -> None:
-        super().__init__(width, dropout)
-        self.split, self.join = nn.Linear(width, 3 * width), nn.Linear(width, width)
+        super().__init__(width, heads=4, dropout=0)
+        self.norm, self.drop_path = nn.LayerNorm(width), DropPath(dropout)
 
-    def branch(self, hidden: Tensor) -> Tensor:
-        queries, keys, values = self.split(hidden).reshape(*hidden.shape[:2], 3, 4, -1).permute(2, 0, 3, 1, 4).unbind(0)
-        return self.join(nn.functional.scaled_dot_product_attention(queries, keys, values).transpose(1, 2).flatten(2))
+    def forward(self, tokens: Tensor) -> Tensor:
+        return tokens + self.drop_path(super().forward(self.norm(tokens)))

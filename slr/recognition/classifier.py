@@ -1,21 +1,24 @@
-"""A checkpoint's networks, run together as one calibrated classifier."""
+"""A checkpoint's networks and its vocabulary, run together as one calibrated classifier."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from slr.checkpoints import Checkpoint, Config, Member, file_hash
-from slr.errors import CheckpointError
+from slr.errors import CheckpointError, MediaError
 from slr.landmarks import FrameLandmarks, Hand
 from slr.recognition.inputs import crops, motion, static
-from slr.runtime import HAS_FAST_INT8, Network, open_network
-from slr.runtime.network import UNREADABLE
+from slr.recognition.vocabulary import Vocabulary
+from slr.runtime import HAS_FAST_INT8, Network
+from slr.runtime.head import Head
+from slr.runtime.network import UNREADABLE, open_encoder
+
+Embeddings = dict[int, np.ndarray]  # by the network's number
 
 
 class Classifier:
-    """Its probabilities follow `labels`, with one more at the end for "no sign"."""
-
     def __init__(self, checkpoint: Checkpoint) -> None:
         self.checkpoint = checkpoint
         self.config: Config = checkpoint.config
@@ -23,60 +26,75 @@ class Classifier:
         members = self.config.members
         self.uses_hands = any(member.uses_hands for member in members)
         self.needs_hand = all(member.input != "frame" for member in members)
+        self.needs_pixels = all(member.uses_pixels for member in members)
         self.crop_size = max(member.size * (member.input == "clip") for member in members)
-        self._load()
+        self.vocabulary = Vocabulary(self.labels, self._load(), [member.weight for member in members])
 
-    def _load(self) -> None:
-        self.networks = [(member, _compile(self.checkpoint, member)) for member in self.config.members]
+    def _load(self) -> Sequence[Head | None]:
+        networks, heads = zip(*(_compile(self.checkpoint, member) for member in self.config.members), strict=True)
+        self.networks: list[tuple[Member, Network]] = list(zip(self.config.members, networks, strict=True))
+        return heads
 
-    def read_static(self, pixels: np.ndarray, readings: Sequence[Hand], past: Sequence[np.ndarray] = ()) -> np.ndarray:
-        """Probabilities for one hand, from its readings. With none, only networks on the whole frame have a say."""
+    def require_landmarks_suffice(self, source: str = "landmarks") -> None:
+        if self.needs_pixels:
+            raise MediaError(f"{source}: {self.checkpoint.name} needs pixels, so give it the photo or clip itself")
+
+    def embed_static(
+        self, pixels: np.ndarray | None, readings: Sequence[Hand], past: Sequence[np.ndarray] = ()
+    ) -> Embeddings:
+        """For one hand, from its readings. With none, only networks on the whole frame have a say."""
 
         def inputs(member: Member) -> list[np.ndarray]:
             hands: Sequence[Hand | None] = [next(iter(readings), None)] if member.input == "frame" else readings
-            return [static.view(member, pixels, hand, past) for hand in hands]
+            blind = pixels is None and member.uses_pixels
+            return [] if blind else [static.view(member, pixels, hand, past) for hand in hands]
 
-        return self._combine(inputs)
+        return self._embed(inputs)
 
-    def remember(self, frame: FrameLandmarks, pixels: np.ndarray) -> FrameLandmarks:
-        """The frame, with as much of its frame as `read_dynamic` will need."""
-        return crops.with_crop(frame, pixels, self.crop_size) if self.crop_size else frame
+    def embed_dynamic(self, frames: Sequence[FrameLandmarks]) -> Embeddings:
+        """For one sign, from remembered frames."""
+        blind = all(frame.crop is None for frame in frames)
+        return self._embed(lambda member: [] if blind and member.uses_pixels else [view_dynamic(member, frames)])
+
+    def read_static(
+        self, pixels: np.ndarray | None, readings: Sequence[Hand], past: Sequence[np.ndarray] = ()
+    ) -> np.ndarray:
+        return self.vocabulary.probabilities(self.embed_static(pixels, readings, past))
 
     def read_dynamic(self, frames: Sequence[FrameLandmarks]) -> np.ndarray:
-        """Probabilities for one moving sign, from remembered frames."""
-        return self._combine(lambda member: [view_motion(member, frames)])
+        return self.vocabulary.probabilities(self.embed_dynamic(frames))
 
-    def name(self, probabilities: np.ndarray) -> tuple[str, float]:
-        """The likeliest label and its probability; the label is empty for "no sign"."""
-        best = int(probabilities.argmax())
-        return [*self.labels, ""][best], float(probabilities[best])
+    def remember(self, frame: FrameLandmarks) -> FrameLandmarks:
+        """The frame with only as many of its pixels as `read_dynamic` will need."""
+        if frame.pixels is None:
+            return frame
+        return crops.with_crop(frame, frame.pixels, self.crop_size) if self.crop_size else replace(frame, pixels=None)
 
-    def _combine(self, inputs: Callable[[Member], list[np.ndarray]]) -> np.ndarray:
-        logits = np.zeros(len(self.labels) + 1)
-        for member, network in self.networks:
-            if items := inputs(member):
-                logits += member.weight * np.mean([network(item.astype(np.float32))[0] for item in items], axis=0)
-        odds = np.exp(logits - logits.max())
-        return odds / odds.sum()
+    def _embed(self, inputs: Callable[[Member], list[np.ndarray]]) -> Embeddings:
+        return {
+            at: np.mean([network(item.astype(np.float32))[0] for item in items], axis=0)
+            for at, (member, network) in enumerate(self.networks)
+            if (items := inputs(member))
+        }
 
 
-def view_motion(member: Member, frames: Sequence[FrameLandmarks]) -> np.ndarray:
+def view_dynamic(member: Member, frames: Sequence[FrameLandmarks]) -> np.ndarray:
     return crops.film(frames, member) if member.input == "clip" else motion.encode(frames, member.size)
 
 
-def _compile(checkpoint: Checkpoint, member: Member) -> Network:
+def _compile(checkpoint: Checkpoint, member: Member) -> tuple[Network, Head | None]:
     path, weights = checkpoint.folder / member.file, checkpoint.folder / member.weights_file
     if member.sha256 and not (weights.is_file() and file_hash(weights) == member.sha256):
         raise _unusable(weights)
     ranges = checkpoint.folder / member.ranges_file if member.int8 and HAS_FAST_INT8 else None
     try:
         with checkpoint.network_file(member) as file:
-            network = open_network(file, ranges)
+            network, head = open_encoder(file, ranges)
     except UNREADABLE as error:
         raise _unusable(ranges if ranges and path.exists() else path) from error
-    if network.outputs != len(checkpoint.config.labels) + 1:
-        raise CheckpointError(f"{path}: it scores {network.outputs - 1} labels, which is not what config.json lists")
-    return network
+    if (scored := len(head.bias) if head else network.outputs) != len(checkpoint.config.labels) + 1:
+        raise CheckpointError(f"{path}: it scores {scored - 1} labels, which is not what config.json lists")
+    return network, head
 
 
 def _unusable(path: Path) -> CheckpointError:

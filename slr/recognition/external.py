@@ -18,7 +18,7 @@ from slr.checkpoints import EXTERNAL_WEIGHTS
 from slr.checkpoints.download import cause
 from slr.errors import CheckpointError
 from slr.landmarks import Hand
-from slr.recognition.classifier import Classifier
+from slr.recognition.classifier import Classifier, Embeddings
 from slr.recognition.inputs.static import crop_region
 from slr.runtime import CORES
 
@@ -28,7 +28,7 @@ Prepare = Callable[[Image.Image], Tensor]
 
 
 class ExternalClassifier(Classifier):
-    def _load(self) -> None:
+    def _load(self) -> Sequence[None]:
         assert self.checkpoint.external
         torch.set_num_threads(min(torch.get_num_threads(), CORES))  # torch knows no quota
         folder, stored = self.checkpoint.folder, self.checkpoint.external
@@ -47,15 +47,19 @@ class ExternalClassifier(Classifier):
             raise CheckpointError(
                 f"{self.config.name}: damaged, or not a model that slr can run ({cause(error)})"
             ) from error
+        return [None]
 
     def example(self) -> Tensor:
         """A batch of one blank input."""
         return self.prepare(Image.new("RGB", (224, 224)))[None]
 
-    def read_static(self, pixels: np.ndarray, readings: Sequence[Hand], past: Sequence[np.ndarray] = ()) -> np.ndarray:
+    def embed_static(
+        self, pixels: np.ndarray | None, readings: Sequence[Hand], past: Sequence[np.ndarray] = ()
+    ) -> Embeddings:
+        assert pixels is not None
         left, top, right, bottom = close_up(pixels, readings[0])
         logits = self.model(self.prepare(Image.fromarray(pixels[top:bottom, left:right]))[None])
-        return np.append(logits[0].softmax(0).numpy(), 0).astype(float)
+        return {0: np.append(logits[0].numpy(), -np.inf)}  # it cannot say "no sign"
 
 
 def close_up(pixels: np.ndarray, hand: Hand) -> tuple[int, int, int, int]:

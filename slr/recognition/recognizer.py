@@ -1,8 +1,8 @@
-"""A loaded model: photos, clips and streams to text."""
+"""A loaded model: photos, clips, landmarks and streams to text."""
 
 import os
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import numpy as np
@@ -10,23 +10,21 @@ from PIL import Image
 
 from slr.checkpoints import AUTO, Checkpoint, open_checkpoints
 from slr.errors import MediaError
+from slr.landmarks import FrameLandmarks, Landmarks
 from slr.media.clips import Clip, read_ahead
-from slr.media.files import open_media
+from slr.media.files import is_pose_file, open_media
 from slr.media.photos import to_rgb
 from slr.recognition.classifier import Classifier
-from slr.recognition.decoding.router import Router
-from slr.recognition.decoding.spelling import SpellingReader, misplaced
-from slr.recognition.decoding.transcript import Transcript
-from slr.recognition.decoding.words import WordReader
-from slr.recognition.photo import read_still
-from slr.recognition.results import NO_HAND, Prediction, SeenHand, Sign, Update, top_guesses
-from slr.recognition.stream import Reader, Stream
-from slr.tracking import Tracker, colours, find_hands
+from slr.recognition.results import NO_HAND, Prediction, SeenHand, Sign, Update
+from slr.recognition.scoring import misplaced
+from slr.recognition.still import read_still
+from slr.recognition.stream import Stream
+from slr.tracking import CLIP_RATE, Tracker, track_photo
 
-Readable = str | os.PathLike[str] | np.ndarray | Image.Image
+Readable = str | os.PathLike[str] | np.ndarray | Image.Image | Landmarks
 OnUpdate = Callable[[Update, float], None]  # a frame's result, and the share of the clip done so far
 
-CLIP_RATES = {"held": 15, "moving": 30}  # frames a second that are read: a letter lasts several of them
+SPELLING_RATE = 15  # frames a second that are read: a letter lasts several of them
 
 
 def load(name: str | os.PathLike[str] = "letters", revision: str | None = None) -> "Recognizer":
@@ -44,74 +42,93 @@ def _classifier(checkpoint: Checkpoint) -> Classifier:
 
 
 class Recognizer:
-    """Reads held shapes, moving signs, or both. It keeps no state between calls, so threads may share one."""
+    """Reads static signs, dynamic ones, or both. It keeps no state between calls, so threads may share one."""
 
     def __init__(self, *classifiers: Classifier) -> None:
-        by_kind = {classifier.config.kind: classifier for classifier in classifiers}
-        self.static, self.dynamic = by_kind.get("held"), by_kind.get("moving")
+        self.classifiers = classifiers
+        by_kind = {classifier.config.is_static: classifier for classifier in classifiers}
+        self.static, self.dynamic = by_kind.get(True), by_kind.get(False)
         names = {classifier.checkpoint.name for classifier in classifiers}
         self.name = names.pop() if len(names) == 1 else AUTO
         self.labels = [label for classifier in classifiers for label in classifier.config.vocabulary]
-        self.clip_rate = max(CLIP_RATES[kind] for kind in by_kind)
+        self.clip_rate = CLIP_RATE if self.dynamic else SPELLING_RATE
         self._tracker_folder = classifiers[0].checkpoint.tracker
 
+    def tracker(self) -> Tracker:
+        """A new one, as this model needs it. The first compiles the networks."""
+        return Tracker(self._tracker_folder, faces=bool(self.dynamic))
+
     def stream(self) -> Stream:
-        transcript = Transcript()
-        reader: Reader
-        if self.static and self.dynamic:
-            reader = Router(self.static, self.dynamic, transcript)
-        elif self.static:
-            reader = SpellingReader(self.static, transcript)
-        else:
-            assert self.dynamic
-            reader = WordReader(self.dynamic, transcript)
-        return Stream(Tracker(self._tracker_folder, faces=bool(self.dynamic)), reader, transcript)
+        return Stream(self.static, self.dynamic, self.tracker)
 
     def predict(self, source: Readable, on_update: OnUpdate | None = None, *, bgr: bool = False) -> Prediction:
-        """Reads a photo or clip file, an RGB array or a PIL image. `on_update` hears of each frame read in a clip."""
+        """Reads a photo, clip or pose file, an RGB array (OpenCV's with `bgr`), a PIL image or landmarks.
+
+        `on_update` hears of each frame read in a clip.
+        """
+        name, opened = self._open(source, bgr)
+        if isinstance(opened, np.ndarray):
+            return self._read_photo(name, opened)
+        if isinstance(opened, Landmarks) and opened.is_still:
+            return self._read_still(name, opened, None)
+        return self._read_frames(name, *self._frames(opened), on_update)
+
+    def _open(self, source: Readable, bgr: bool = False) -> tuple[str, np.ndarray | Clip | Landmarks]:
         if isinstance(source, np.ndarray | Image.Image):
-            return self._read_photo(to_rgb(source, bgr=bgr), "array" if isinstance(source, np.ndarray) else "image")
-        if not isinstance(source, str | os.PathLike):
-            raise MediaError(f"expected a path, an array or a PIL image, not {type(source).__name__}")
-        media = open_media(Path(source))
-        if isinstance(media, Clip):
-            return self._read_clip(media, os.fspath(source), on_update)
-        return self._read_photo(media, os.fspath(source))
+            return "array" if isinstance(source, np.ndarray) else "image", to_rgb(source, bgr=bgr)
+        if not isinstance(source, str | os.PathLike | Landmarks):
+            raise MediaError(f"expected a path, an array, a PIL image or slr.Landmarks, not {type(source).__name__}")
+        name = "landmarks" if isinstance(source, Landmarks) else os.fspath(source)
+        if not isinstance(source, Landmarks) and not is_pose_file(Path(source)):
+            return name, open_media(Path(source))
+        for classifier in self.classifiers:
+            classifier.require_landmarks_suffice(name)
+        return name, source if isinstance(source, Landmarks) else Landmarks.load(source)
 
-    def _read_clip(self, clip: Clip, source: str, on_update: OnUpdate | None) -> Prediction:
-        stream, causes, duration = self.stream(), Counter[str](), 0.0
-        for frame in read_ahead(clip.frames(self.clip_rate)):
-            update = stream.push(frame.pixels, frame.time)
-            duration = frame.time
-            if update.hands:
-                causes[min(misplaced(hand.points) for hand in update.hands)] += 1
+    def _frames(self, opened: Clip | Landmarks) -> tuple[Iterable[FrameLandmarks], Callable[[float], float]]:
+        """With what share of them is done by a time."""
+        if isinstance(opened, Landmarks):
+            return opened, lambda time: time / opened.times[-1]
+        return self.tracker().follow(read_ahead(opened.frames(self.clip_rate))), opened.share_at
+
+    def _read_frames(
+        self,
+        name: str,
+        frames: Iterable[FrameLandmarks],
+        share_at: Callable[[float], float],
+        on_update: OnUpdate | None,
+    ) -> Prediction:
+        stream, causes, time = self.stream(), Counter[str](), 0.0
+        for frame in frames:
+            update, time = stream.read(frame), frame.time
+            if frame.hands and not update.text:
+                causes[min(misplaced(hand, frame) for hand in frame.hands)] += 1
             if on_update:
-                on_update(update, min(1.0, frame.time / (clip.duration or frame.time + 60)))
+                on_update(update, share_at(time))
         if stream.finish():
-            return Prediction(source, stream.text, stream.signs)
-        if not causes:
-            return Prediction(source, message=NO_HAND)
-        cause = causes.most_common(1)[0][0] or "a hand was seen, but no sign recognised"
-        return Prediction(source, message="the clip is too short to hold a sign" if duration < 0.4 else cause)
+            return Prediction(name, stream.text, stream.signs, duration=time)
+        cause = NO_HAND
+        if causes:
+            cause = causes.most_common(1)[0][0] or "a hand was seen, but no sign recognised"
+            cause = "the clip is too short to hold a sign" if time < 0.4 else cause
+        return Prediction(name, message=cause, duration=time)
 
-    def _read_photo(self, pixels: np.ndarray, source: str) -> Prediction:
+    def _read_photo(self, name: str, pixels: np.ndarray) -> Prediction:
+        if self.static and self.static.uses_hands:
+            return self._read_still(name, *track_photo(pixels, self._tracker_folder))
+        return self._read_still(name, Landmarks.of([FrameLandmarks(0)]), pixels)
+
+    def _read_still(self, name: str, landmarks: Landmarks, pixels: np.ndarray | None) -> Prediction:
         if self.static is None:
-            raise MediaError(f"{source}: {self.name} reads moving signs, so it needs a clip, not a photo")
-        found = find_hands(pixels, self._tracker_folder) if self.static.uses_hands else []
-        if found and all(colours.is_blue(pixels, hand) for hand, _ in found):
-            pixels = colours.swap(pixels)
-            found = find_hands(pixels, self._tracker_folder) or found
-        reading = read_still(self.static, pixels, found)
-        if reading is None:
-            return Prediction(source, message=NO_HAND)
-        signer, sign = reading.signer, Sign.best_of(top_guesses(self.static.labels, reading.probabilities))
+            raise MediaError(f"{name}: {self.name} reads moving signs, so it needs a clip, not a photo")
+        if (reading := read_still(self.static, pixels, landmarks.readings())) is None:
+            return Prediction(name, message=NO_HAND)
+        vocabulary, frame = self.static.vocabulary, next(iter(landmarks))
+        sign = Sign.best_of(vocabulary.guesses(reading.probabilities))
         hands = tuple(
-            SeenHand.of(
-                hand,
-                pixels,
-                *((sign.label, sign.confidence) if hand is signer else self.static.name(own)),
-                hand is signer,
-            )
+            SeenHand.of(hand, frame, sign.label, sign.confidence)
+            if hand is reading.signer
+            else SeenHand.of(hand, frame, *vocabulary.name(own), signing=False)
             for hand, own in reading.hands
         )
-        return Prediction(source, sign.label, (sign,), hands=hands)
+        return Prediction(name, sign.label, (sign,), hands=hands)

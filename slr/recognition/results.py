@@ -6,15 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from slr.landmarks import Hand
+from slr.labels import letters
+from slr.landmarks import FrameLandmarks, Hand
 
 NO_HAND = "no hand found"
 NOT_SURE = "not sure"
 
-
-def top_guesses(labels: Sequence[str], probabilities: np.ndarray) -> dict[str, float]:
-    """The five likeliest labels. The last probability, "no sign", only lowers their confidence."""
-    return {labels[at]: float(probabilities[at]) for at in np.argsort(-probabilities[:-1])[:5]}
+HandScores = dict[int, np.ndarray]  # each hand's probabilities in one frame, by its id
 
 
 @dataclass(frozen=True)
@@ -41,6 +39,50 @@ class Sign:
 
 
 @dataclass(frozen=True)
+class Word:
+    """One sign, or the letters of one spelled word."""
+
+    signs: tuple[Sign, ...]
+
+    @property
+    def text(self) -> str:
+        return "".join(sign.label for sign in self.signs)
+
+    @property
+    def start(self) -> float:
+        return self.signs[0].start
+
+    @property
+    def end(self) -> float:
+        return self.signs[-1].end
+
+    @property
+    def confidence(self) -> float:
+        """Of its least sure sign."""
+        return min(sign.confidence for sign in self.signs)
+
+    @property
+    def is_spelled(self) -> bool:
+        return len(self.signs) > 1 or (len(letters(self.text)) == 1 and not self.text.islower())
+
+    def to_dict(self) -> dict[str, Any]:
+        own = {"start": round(self.start, 3), "end": round(self.end, 3), "confidence": round(self.confidence, 4)}
+        return {"text": self.text, **own, "signs": [sign.to_dict() for sign in self.signs]}
+
+
+def words_in(text: str, signs: Sequence[Sign]) -> tuple[Word, ...]:
+    """`text` is the signs' labels, with a space between words."""
+    groups: list[list[Sign]] = []
+    at = 0
+    for sign in signs:
+        if not groups or text[at] == " ":
+            groups.append([])
+        groups[-1].append(sign)
+        at = text.index(sign.label, at) + len(sign.label)
+    return tuple(Word(tuple(group)) for group in groups)
+
+
+@dataclass(frozen=True)
 class SeenHand:
     points: np.ndarray  # (21, 2) fractions of the frame's width and height
     label: str = ""  # empty while the hand shows no sign
@@ -49,9 +91,9 @@ class SeenHand:
 
     @classmethod
     def of(
-        cls, hand: Hand, pixels: np.ndarray, label: str = "", confidence: float = 0.0, signing: bool = True
+        cls, hand: Hand, frame: FrameLandmarks, label: str = "", confidence: float = 0.0, signing: bool = True
     ) -> "SeenHand":
-        return cls(hand.points[:, :2] / pixels.shape[1::-1], label, confidence, signing)
+        return cls(hand.points[:, :2] / np.maximum(frame.size, 1), label, confidence, signing)
 
 
 @dataclass(frozen=True)
@@ -61,6 +103,11 @@ class Prediction:
     signs: tuple[Sign, ...] = ()
     message: str = ""  # why there is no text
     hands: tuple[SeenHand, ...] = field(default=(), compare=False, repr=False)  # in a photo
+    duration: float | None = field(default=None, compare=False, repr=False)  # of a clip, in seconds
+
+    @property
+    def words(self) -> tuple[Word, ...]:
+        return words_in(self.text, self.signs)
 
     def to_dict(self) -> dict[str, Any]:
         found = {"source": self.source, "text": self.text, "signs": [sign.to_dict() for sign in self.signs]}
@@ -78,3 +125,4 @@ class Update:
     holding: str = ""  # the letter about to be typed
     progress: float = 0.0  # of that hold, from 0 to 1
     status: str = ""  # "signing" during a moving sign, and "not sure" after one that was not recognised
+    finished: tuple[Word, ...] = ()  # the words that have just ended, and will not be revised; each comes once

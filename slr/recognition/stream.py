@@ -1,35 +1,44 @@
-"""Frames in, text out. Cameras and clips both come through here."""
+"""Frames or landmarks in, text out. Cameras, clips and pose files all come through here."""
 
 import math
 import time as clock
-from typing import Protocol
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 from PIL import Image
 
 from slr.errors import MediaError
-from slr.landmarks import FrameLandmarks
+from slr.landmarks import FrameLandmarks, Landmarks
+from slr.landmarks.identity import HandIds
 from slr.media.photos import to_rgb
+from slr.recognition.classifier import Classifier
+from slr.recognition.decoding import Decoder
+from slr.recognition.decoding.router import Router
+from slr.recognition.decoding.spelling import SpellingDecoder
 from slr.recognition.decoding.transcript import Transcript
+from slr.recognition.decoding.words import WordDecoder
 from slr.recognition.results import Sign, Update
+from slr.recognition.scoring import HandScorer
 from slr.tracking import Tracker
-
-
-class Reader(Protocol):
-    """Writes to a transcript from tracked frames."""
-
-    def update(self, tracked: FrameLandmarks, pixels: np.ndarray) -> Update: ...
-
-    def finish(self) -> None: ...
 
 
 class Stream:
     """One signer's stream. Get one from `Recognizer.stream()`, and use it from one thread at a time."""
 
-    def __init__(self, tracker: Tracker, reader: Reader, transcript: Transcript) -> None:
-        self._tracker, self._reader, self._transcript = tracker, reader, transcript
+    def __init__(self, static: Classifier | None, dynamic: Classifier | None, tracker: Callable[[], Tracker]) -> None:
+        self._static, self._dynamic, self._new_tracker = static, dynamic, tracker
+        self._scorer = static and HandScorer(static)
+        self._transcript, self._ids = Transcript(), HandIds()
+        self._decoder = _decoder(static, dynamic, self._transcript)
         self._began: float | None = None
         self._time = -math.inf
+
+    @cached_property
+    def _tracker(self) -> Tracker:
+        """Landmarks need none."""
+        return self._new_tracker()
 
     @property
     def text(self) -> str:
@@ -39,26 +48,60 @@ class Stream:
     def signs(self) -> tuple[Sign, ...]:
         return tuple(self._transcript.signs)
 
-    def push(self, frame: np.ndarray | Image.Image, time: float | None = None, *, bgr: bool = False) -> Update:
-        """Reads an RGB frame, or OpenCV's with `bgr`, captured at `time` seconds. Without a time, the clock is used."""
-        pixels = to_rgb(frame, bgr=bgr)
+    def push(
+        self, frame: np.ndarray | Image.Image | Landmarks, time: float | None = None, *, bgr: bool = False
+    ) -> Update:
+        """Reads an RGB frame, OpenCV's with `bgr`, or one frame's landmarks. Without `time`, the clock is used."""
+        if not isinstance(frame, Landmarks):
+            return self.read(self._tracker.update(to_rgb(frame, bgr=bgr), self._checked(time)))
+        if not frame.is_still:
+            raise MediaError(f"push takes one frame's landmarks, and these are {len(frame)} frames; use predict")
+        for classifier in filter(None, (self._static, self._dynamic)):
+            classifier.require_landmarks_suffice()
+        given, time = next(iter(frame)), self._checked(time)
+        return self.read(replace(given, time=time, hands=self._ids.assign(given.hands, time)))
+
+    def read(self, frame: FrameLandmarks) -> Update:
+        """Reads a frame that is already tracked."""
+        self._time, scores = frame.time, self._scorer.score(frame) if self._scorer else {}
+        update = self._decoder.update(self._dynamic.remember(frame) if self._dynamic else frame, scores)
+        return replace(update, finished=words) if (words := self._transcript.take_finished()) else update
+
+    def _checked(self, time: float | None) -> float:
         if time is None:
             self._began = self._began or clock.monotonic()
-            time = clock.monotonic() - self._began
+            return clock.monotonic() - self._began
         if not (math.isfinite(time) and time >= self._time):
             raise MediaError(f"a frame's time must be a number that never goes back, and {time} follows {self._time}")
-        self._time = time
-        tracked = self._tracker.update(pixels, time)
-        assert tracked.pixels is not None
-        return self._reader.update(tracked, tracked.pixels)
+        return time
+
+    def flush(self) -> Update:
+        """Reads any sign still under way, and finishes the last word."""
+        self._decoder.finish()
+        self._transcript.end_word()
+        self._transcript.settle()
+        return Update(max(self._time, 0), self.text, finished=self._transcript.take_finished())
 
     def finish(self) -> str:
-        """Reads any sign still under way, and returns the text."""
-        self._reader.finish()
-        return self.text
+        """As `flush`, but it returns the text."""
+        return self.flush().text
 
     def backspace(self) -> None:
         self._transcript.backspace()
 
     def clear(self) -> None:
         self._transcript.clear()
+
+
+def _decoder(static: Classifier | None, dynamic: Classifier | None, transcript: Transcript) -> Decoder:
+    def spelling(written: Transcript) -> SpellingDecoder:
+        assert static
+        return SpellingDecoder(static.vocabulary, static.config.decoding.spelling, written, static.config.strokes)
+
+    def words(written: Transcript) -> WordDecoder:
+        assert dynamic
+        return WordDecoder(dynamic.vocabulary, dynamic.config.decoding.words, written, dynamic.read_dynamic)
+
+    if static and dynamic:
+        return Router(spelling(Transcript()), words(Transcript()), dynamic.config.decoding.routing, transcript)
+    return spelling(transcript) if static else words(transcript)

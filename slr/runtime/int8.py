@@ -2,6 +2,8 @@
 
 The ranges are small enough to travel with the weights, so nobody needs that data again. Each input channel has a step
 of its own, traded against the weights as in SmoothQuant (Xiao et al., 2023), and a bias makes up for the mean error.
+NNCF and ONNX Runtime's quantiser need the data each time, and neither would fit in the core install, which quantises
+the tracker as it starts.
 """
 
 from dataclasses import dataclass

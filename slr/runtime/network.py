@@ -8,6 +8,7 @@ from zipfile import BadZipFile
 import numpy as np
 
 from slr.runtime.engine import Graph, compile_graph, core, ov
+from slr.runtime.head import Head, split_head
 from slr.runtime.int8 import read_ranges
 from slr.runtime.quantise import quantise
 
@@ -65,3 +66,13 @@ def read_graph(path: Path, ranges: Path | None = None, pixel_range: tuple[float,
 def open_network(path: Path, ranges: Path | None = None) -> Network:
     """A model's network, on the runtime that its file was made for."""
     return LiteRtNetwork(path) if path.suffix == ".tflite" else Network(read_graph(path, ranges))
+
+
+def open_encoder(path: Path, ranges: Path | None = None) -> tuple[Network, Head | None]:
+    """The same without its last layer, which comes beside it."""
+    if path.suffix == ".tflite":
+        return LiteRtNetwork(path), None
+    graph, head = split_head(core.read_model(path))
+    if ranges:
+        quantise(graph, read_ranges(ranges))
+    return Network(graph), head

@@ -34,7 +34,7 @@ def dense_layers(graph: Graph) -> Iterator[Layer]:
         if behind and dense:
             inner.append(node)
     for node in inner:  # listed first, since the caller may rewire the graph
-        if (weights := _constant(node.input_value(1))) is None:
+        if (weights := constant_value(node.input_value(1))) is None:
             continue
         if node.get_type_name() == "Convolution":
             yield Layer(node, weights, 1)
@@ -42,14 +42,14 @@ def dense_layers(graph: Graph) -> Iterator[Layer]:
             yield Layer(node, weights if node.get_attributes()["transpose_b"] else weights.T, -1)
 
 
-def _constant(output: Any) -> np.ndarray | None:
+def constant_value(output: Any) -> np.ndarray | None:
     """Its value, unless that depends on the network's input."""
     node = output.get_node()
     if node.get_type_name() == "Constant":
         return node.data
     if node.get_type_name() not in ("Convert", "Multiply", "Transpose", "Reshape"):
         return None
-    inputs = [_constant(source) for source in node.input_values()]
+    inputs = [constant_value(source) for source in node.input_values()]
     if any(each is None for each in inputs):
         return None
     result = ov.Tensor(output.get_element_type(), output.get_shape())
@@ -103,7 +103,7 @@ def _as_picture(output: Any, pictures: dict[str, Any]) -> Any:
     Transposing there and back would take longer than the products.
     """
     node = output.get_node()
-    if (value := _constant(output)) is not None:
+    if (value := constant_value(output)) is not None:
         return along(value, 1, 4) if value.size == max(value.shape[-1:], default=1) else None
     if node.get_name() not in pictures and node.get_type_name() in _ELEMENTWISE:
         inputs = [_as_picture(source, pictures) for source in node.input_values()]

@@ -15,7 +15,7 @@ from slr.search.plan import Fitness
 from slr.training.examples import Examples, gather
 from slr.training.network import new_model, sampler_for, seen_by, teacher_for
 from slr.training.recipe import Recipe
-from slr.training.samplers.static import BatchSampler
+from slr.training.samplers import BatchSampler
 from slr.training.saving import save_network
 from slr.training.trainer import fit
 

@@ -1,8 +1,9 @@
 """Frames to hands. All knowledge of MediaPipe's networks stays in this package."""
 
-from slr.tracking.photo import find_hands
-from slr.tracking.stream import Tracker
+from slr.tracking.media import track_media
+from slr.tracking.photo import find_hands, track_photo
+from slr.tracking.stream import CLIP_RATE, Tracker
 
 VERSION = 3  # records name it: raise it when the points that tracking returns change
 
-__all__ = ["VERSION", "Tracker", "find_hands"]
+__all__ = ["CLIP_RATE", "VERSION", "Tracker", "find_hands", "track_media", "track_photo"]

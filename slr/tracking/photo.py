@@ -7,12 +7,23 @@ from pathlib import Path
 
 import numpy as np
 
+from slr.landmarks import FrameLandmarks, Landmarks
 from slr.landmarks.types import MAX_HANDS, Hand
-from slr.tracking.colours import lift
+from slr.tracking.colours import is_blue, lift, swap
 from slr.tracking.networks import Networks, networks_in, region_around, same_hand
 from slr.tracking.region import Region
 
 _SURE = 0.9
+
+
+def track_photo(pixels: np.ndarray, folder: Path | None = None) -> tuple[Landmarks, np.ndarray]:
+    """Its landmarks, with a frame for each reading, and its pixels as the networks should see them."""
+    found = find_hands(pixels, folder)
+    if found and all(is_blue(pixels, hand) for hand, _ in found):
+        pixels = swap(pixels)
+        found = find_hands(pixels, folder) or found
+    readings = [tuple(replace(pair[at], id=n) for n, pair in enumerate(found, 1)) for at in range(2)]
+    return Landmarks.of(FrameLandmarks(0, hands, None, (pixels.shape[1], len(pixels))) for hands in readings), pixels
 
 
 def find_hands(pixels: np.ndarray, folder: Path | None = None) -> list[tuple[Hand, Hand]]:

@@ -42,7 +42,6 @@ class Signer:
         self._signer = self._faceless = _Person(None)
         self._activity: dict[int, _Activity] = {}
         self._looked = self._looked_around = self._time = -math.inf
-        self._next_id = 0
 
     def afresh(self) -> "Signer":
         return Signer(self._networks, faces=self._faces)
@@ -97,12 +96,11 @@ class Signer:
                 return
             if (person := expected) is None:
                 self._people.append(person := _Person(None))
-                self._next_id += 1
             person.sightings.clear()
         person.sightings.append((time, face))
         recent = [seen for when, seen in person.sightings if time - when < _FACE_MEMORY]
         centre, width = np.median([seen.centre for seen in recent], axis=0), np.median([seen.width for seen in recent])
-        person.face, person.missed = Face(centre, float(width), person.face.id if person.face else self._next_id), False
+        person.face, person.missed = Face(centre, float(width)), False
 
     def choose(self, hands: Sequence[Hand], time: float) -> tuple[Hand, ...]:
         """The signer's among everyone's hands."""

@@ -1,13 +1,16 @@
 """Follows hands from frame to frame, running each network only when it can find something new."""
 
 import math
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
+from slr.landmarks.identity import NEAR, REMEMBER
 from slr.landmarks.types import MAX_HANDS, Face, FrameLandmarks, Hand
+from slr.media.clips import Frame
 from slr.runtime import HAS_FAST_INT8
 from slr.tracking import colours
 from slr.tracking.networks import networks_in, region_around, same_hand
@@ -16,6 +19,7 @@ from slr.tracking.region import Region
 from slr.tracking.signer import Signer
 from slr.tracking.stillness import HandPrint, Snapshot
 
+CLIP_RATE = 30  # frames a second that are tracked, at most
 _MOST_FOLLOWED = 6  # with other people's
 _MIN_PRESENCE = 0.5
 _SEARCH_FIRST_EVERY, _SEARCH_EVERY = 0.06, 0.19  # seconds between looks for a first hand, and for another
@@ -24,7 +28,6 @@ _SEARCH_AFTER_LOSS = 0.1  # seconds of looking in every frame for a hand just lo
 _THOROUGH_SOONEST, _THOROUGH_LATEST = 0.15, 1.2  # seconds between searches with a photo's effort
 _KEEP, _KEEP_SETTLED = 0.09, 0.23  # seconds for which a reading may be carried along
 _SETTLED = 0.05  # palms between two readings that agree
-_REMEMBER = 0.6  # seconds in which a hand found again gets its old id
 _SIGNING_SPACE = 8  # face widths
 
 
@@ -47,11 +50,14 @@ class Tracker:
         self._thorough_wait = _THOROUGH_SOONEST
         self._searches = self._idle_searches = self._next_id = 0
 
+    def follow(self, frames: Iterable[Frame]) -> Iterator[FrameLandmarks]:
+        return (self.update(frame.pixels, frame.time) for frame in frames)
+
     def update(self, pixels: np.ndarray, time: float) -> FrameLandmarks:
         given = self._fitted(pixels, time)
         known, pixels = {hand.id for hand in self._hands}, self._corrected(given)
         self._signer.look(pixels, time, self._hands)
-        self._follow(pixels, time)
+        self._keep_up(pixels, time)
         # Two hands that stay still may be a bystander's.
         wanting = min(len(self._chosen), len(self._hands)) < MAX_HANDS or not self._signer.is_busy(self._chosen)
         if wanting and len(self._hands) < _MOST_FOLLOWED and self._search_is_due(pixels, time):
@@ -63,13 +69,14 @@ class Tracker:
         self._chosen = self._signer.choose(self._hands, time)
         if any(hand.id not in known for hand in self._chosen) and all(colours.is_blue(pixels, h) for h in self._chosen):
             self._swapped = not self._swapped
-        return FrameLandmarks(time, self._chosen, self._signer.face, colours.swap(given) if self._swapped else given)
+        given = colours.swap(given) if self._swapped else given
+        return FrameLandmarks(time, self._chosen, self._signer.face, (given.shape[1], len(given)), given)
 
     def _fitted(self, pixels: np.ndarray, time: float) -> np.ndarray:
         """While hands are in view, the picture keeps its size, so that a call's changing resolution moves none."""
         if pixels.shape == self._shape:
             return pixels
-        if self._hands or any(time - when < _REMEMBER for when, _ in self._lost):
+        if self._hands or any(time - when < REMEMBER for when, _ in self._lost):
             height, width = self._shape[:2]
             scaled = max(1, round(pixels.shape[1] * height / len(pixels)))
             picture, left = Image.fromarray(pixels).resize((scaled, height)), (scaled - width) // 2
@@ -81,8 +88,8 @@ class Tracker:
         pixels = colours.lift(pixels) if self._lifted else pixels
         return colours.tint(pixels) if colours.is_grey(pixels) else colours.swap(pixels) if self._swapped else pixels
 
-    def _follow(self, pixels: np.ndarray, time: float) -> None:
-        self._lost = [(when, hand) for when, hand in self._lost if time - when < _REMEMBER]
+    def _keep_up(self, pixels: np.ndarray, time: float) -> None:
+        self._lost = [(when, hand) for when, hand in self._lost if time - when < REMEMBER]
         before, self._hands = self._hands, []
         prints, self._prints = self._prints, {}
         for old in before:
@@ -157,7 +164,7 @@ class Tracker:
 
     def _identify(self, hand: Hand) -> int:
         distances = [float(np.linalg.norm(old.centre - hand.centre)) for _, old in self._lost]
-        if distances and min(distances) < 2.5 * hand.size:
+        if distances and min(distances) < NEAR * hand.size:
             return self._lost.pop(int(np.argmin(distances)))[1].id
         self._next_id += 1
         return self._next_id

@@ -21,7 +21,7 @@ from slr.training.examples import gather
 from slr.training.network import sampler_for, seen_by
 from slr.training.recipe import NetworkRecipe, Recipe
 from slr.training.recipe_files import typed
-from slr.training.samplers.static import BatchSampler
+from slr.training.samplers import BatchSampler
 
 
 def calibrate_network(path: Path, network: NetworkRecipe, sampler: BatchSampler) -> Path:

@@ -1,42 +1,50 @@
 """The tracked examples that a recipe asks for."""
 
+import hashlib
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
-from slr.checkpoints import file_hash, open_checkpoints
+from slr.checkpoints import open_checkpoints
 from slr.data.datasets import read_dataset
 from slr.data.notes import note, some
-from slr.data.samples import Sample, spaced
+from slr.data.samples import NO_SIGN, Sample, spaced
 from slr.data.splits import by_label
-from slr.data.tracks import track, track_files, with_crops
+from slr.data.tracks import Loader, track, track_files, with_crops
 from slr.data.variants import TIGHT_CROP, vary_photo
 from slr.errors import DataError
 from slr.labels import normal
-from slr.landmarks import FrameLandmarks, Hand
+from slr.landmarks import FrameLandmarks, Hand, Landmarks
 from slr.media.files import open_media
 from slr.training.recipe import DataRecipe, Recipe
-
-NO_SIGN = ""
 
 
 @dataclass(frozen=True)
 class Example:
     sample: Sample
     label: str
-    frames: list[FrameLandmarks]
+    landmarks: Loader  # read when needed: all of a large set's would not fit in memory
     cropped_around: Hand | None = None  # set for a tight crop
+
+    @cached_property
+    def digest(self) -> bytes:
+        """Of its hands, or empty without one. The same pictures give the same hands, whatever file they are in."""
+        landmarks = self.landmarks()
+        return hashlib.sha256(landmarks.points.tobytes()).digest() if landmarks.has_hand else b""
 
     @property
     def has_hand(self) -> bool:
-        return any(frame.hands for frame in self.frames)
+        return bool(self.digest)
 
     def crops(self, size: int, spare: float = 1.0) -> list[FrameLandmarks]:
-        return with_crops(self.sample, self.frames, size, spare)
+        return with_crops(self.sample, self.landmarks(), size, spare)
 
     def pixels(self) -> np.ndarray:
+        if not self.sample.has_pixels:
+            raise DataError(f"{self.sample.path.parent}: it holds only landmarks, and this network reads pixels")
         photo = open_media(self.sample.path)
         if not isinstance(photo, np.ndarray):
             raise DataError(f"{self.sample.path}: a network on still pictures trains on photos, not clips")
@@ -74,6 +82,9 @@ def gather(recipe: Recipe, root: Path, cluster: str | None = None) -> Examples:
     for data in recipe.data:
         samples = read_dataset(root / data.path, data.protocol)
         _check_names(data, samples)
+        if sentences := [sample.path.name for sample in samples if sample.signs[1:]]:
+            note(f"Training takes one sign a clip, so it leaves out those with several: {some(sentences, 3)}.")
+            samples = [sample for sample in samples if not sample.signs[1:]]
         held = [sample for sample in samples if sample.split in data.val]
         kept = spaced(held, round(len(held) * data.val_kept))
         spare = set(held) - set(kept)
@@ -93,11 +104,13 @@ def gather(recipe: Recipe, root: Path, cluster: str | None = None) -> Examples:
     if lone := [label for label in labels if counts[label] == 1]:
         note(f"These labels have only one file, so the val accuracy says nothing of them: {some(lone)}.")
     samples = [sample for part in chosen.values() for sample, _ in part]
-    if recipe.kind == "moving" and (photo := next((sample for sample in samples if sample.is_photo), None)):
+    if recipe.kind == "moving" and (photo := next((s for s in samples if s.has_pixels and s.is_still), None)):
         raise DataError(f"{photo.path}: a model of moving signs trains on clips; keep photos in a set of their own")
 
     tracking = any(network.uses_hands for network in recipe.networks)
-    tracks = iter(track(samples, cluster=cluster) if tracking else [[] for _ in samples])
+    tracks = iter(
+        track(samples, cluster=cluster) if tracking else [lambda: Landmarks.of([FrameLandmarks(0)])] * len(samples)
+    )
     train, val, unlabelled = ([Example(*each, next(tracks)) for each in part] for part in chosen.values())
     examples = Examples(labels, train, val, unlabelled)
     if all(network.input != "frame" for network in recipe.networks):
@@ -120,10 +133,8 @@ def _earlier_spellings(recipe: Recipe) -> dict[str, str]:
 
 
 def _note_copies(examples: Examples) -> None:
-    def content(example: Example) -> int | str:
-        """The same pictures give the same track, whatever file they are in."""
-        points = b"".join(hand.points.tobytes() for frame in example.frames for hand in frame.hands)
-        return hash(points) if points or example.sample.landmarks is not None else file_hash(example.sample.path)
+    def content(example: Example) -> bytes:
+        return example.digest or hashlib.sha256(example.sample.content()).digest()
 
     trained = {content(example): example.sample.path for example in examples.train}
     if copies := [(e.sample.path, trained[key]) for e in examples.val if (key := content(e)) in trained]:
@@ -152,8 +163,10 @@ def _choose(data: DataRecipe, samples: list[Sample], per_label: int | None) -> l
 
 def _tight_crops(examples: list[Example], share: float, cluster: str | None) -> list[Example]:
     # Chosen by content, so that recipes share cached tracks.
-    files = [e for e in examples if share and e.has_hand and e.sample.landmarks is None]
-    photos = [e for e in files if e.sample.path.stat().st_size // 2 % 100 < share * 100 and e.sample.is_photo]
+    files = [e for e in examples if share and e.has_hand and e.sample.has_pixels]
+    photos = [e for e in files if e.sample.path.stat().st_size // 2 % 100 < share * 100 and e.sample.is_still]
     tracks = track_files([example.sample.path for example in photos], TIGHT_CROP, cluster)
-    crops = [Example(e.sample, e.label, frames, e.frames[0].hands[0]) for e, frames in zip(photos, tracks, strict=True)]
+    crops = [
+        Example(e.sample, e.label, load, e.landmarks().readings()[0][0]) for e, load in zip(photos, tracks, strict=True)
+    ]
     return [example for example in crops if example.has_hand]

@@ -13,9 +13,10 @@ from slr.models import build, restore
 from slr.models.gwo_ctransnet import GwoCTransNet, embed_words
 from slr.training.examples import Examples
 from slr.training.recipe import NetworkRecipe, Recipe
+from slr.training.samplers import BatchSampler
 from slr.training.samplers.images import ClipSampler, CropSampler, FrameSampler
 from slr.training.samplers.motion import MotionSampler
-from slr.training.samplers.static import BatchSampler, PointsSampler, TrajectorySampler
+from slr.training.samplers.static import PointsSampler, TrajectorySampler
 from slr.training.teacher import Teacher
 
 _SAMPLERS: dict[str, Callable[[Examples, Recipe, NetworkRecipe], BatchSampler]] = {

@@ -3,10 +3,11 @@
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torchvision.transforms import v2
 
 from slr.training.pictures import jittered
 from slr.training.recipe import Jitter, NetworkRecipe, Objective
-from slr.training.samplers.static import Batch
+from slr.training.samplers import Batch, BatchSampler
 from slr.training.teacher import Teacher
 
 _OTHER_VIEW = Jitter(smallest_area=0.8, aspect=1.15, degrees=12, brightness=0.4, contrast=0.4, noise=0.03)
@@ -15,12 +16,19 @@ _TEMPERATURE = 0.2
 
 
 def batch_loss(
-    model: nn.Module, bare: nn.Module, network: NetworkRecipe, batch: Batch, unlabelled: Tensor, teacher: Teacher | None
+    model: nn.Module,
+    bare: nn.Module,
+    network: NetworkRecipe,
+    batch: Batch,
+    sampler: BatchSampler,
+    teacher: Teacher | None,
 ) -> Tensor:
     """`model` shares gradients between processes and is called once; `bare` is the same network without that."""
     inputs, targets, _ = batch
+    unlabelled, classes = sampler.unlabelled, sampler.classes
     extras, count, device = network.objective, len(inputs), next(bare.parameters()).device
-    inputs, others, share = _mixed(inputs, targets, extras)
+    last = [module for module in bare.modules() if isinstance(module, nn.Linear)][-1]
+    inputs, targets = _mixed(inputs, targets, extras, classes)
     if extras.adversarial:
         half = inputs[: count // 2].to(device, copy=True).requires_grad_()
         (gradient,) = torch.autograd.grad(functional.cross_entropy(bare(half), targets[: count // 2].to(device)), half)
@@ -36,16 +44,10 @@ def batch_loss(
         parts["unlabelled"] = jittered(photos, _OTHER_VIEW)
 
     features: list[Tensor] = []
-    last = [module for module in bare.modules() if isinstance(module, nn.Linear)][-1]
     with last.register_forward_pre_hook(lambda _, given: features.append(given[0])):
         logits = model(torch.cat(list(parts.values())).to(device))
 
-    def cross_entropy(wanted: Tensor) -> Tensor:
-        return functional.cross_entropy(logits[:count], wanted.to(device), label_smoothing=network.label_smoothing)
-
-    loss = (
-        cross_entropy(targets) if share == 1 else share * cross_entropy(targets) + (1 - share) * cross_entropy(others)
-    )
+    loss = functional.cross_entropy(logits[:count], targets.to(device), label_smoothing=network.label_smoothing)
     if extras.contrastive:
         first, second = functional.normalize(features[0][: 2 * count]).chunk(2)
         matches = torch.arange(count, device=device)
@@ -56,16 +58,10 @@ def batch_loss(
     return teacher.blend(loss, logits[:count], batch) if teacher else loss
 
 
-def _mixed(inputs: Tensor, targets: Tensor, extras: Objective) -> tuple[Tensor, Tensor, float]:
-    """Each picture blended or patched with its neighbour; the neighbours' targets; and each picture's own share."""
-    choice, share = torch.rand(2).tolist()
-    if choice < extras.mixup:
-        return inputs.roll(1, 0).lerp(inputs, share), targets.roll(1), share
-    if choice < extras.mixup + extras.cutmix:
-        size = inputs.shape[1]
-        side = round(size * (1 - share) ** 0.5)
-        top, left = torch.randint(size - side + 1, (2,)).tolist()
-        patch = slice(None), slice(top, top + side), slice(left, left + side)
-        inputs[patch] = inputs[patch].roll(1, 0)
-        return inputs, targets.roll(1), 1 - (side / size) ** 2
-    return inputs, targets, 1.0
+def _mixed(inputs: Tensor, targets: Tensor, extras: Objective, classes: int) -> tuple[Tensor, Tensor]:
+    """Each picture blended or patched with its neighbour, with each class's share as its target."""
+    if (choice := torch.rand(())) >= extras.mixup + extras.cutmix:
+        return inputs, targets
+    mix = v2.MixUp if choice < extras.mixup else v2.CutMix
+    pictures, shares = mix(num_classes=classes)(inputs.permute(0, 3, 1, 2), targets)
+    return pictures.permute(0, 2, 3, 1), shares

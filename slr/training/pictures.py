@@ -1,4 +1,8 @@
-"""Augments batches of pictures: (batch, 3, size, size) from 0 to 1, between `from_bytes` and `to_input`."""
+"""Augments batches of pictures: (batch, 3, size, size) from 0 to 1, between `from_bytes` and `to_input`.
+
+torchvision's transforms draw one change for a whole batch, or take a picture at a time, and would not carry the
+joints' overlay through the same warp. These draw a change for each picture and apply them all at once.
+"""
 
 import math
 

@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import AfterValidator, Field, model_validator
 
 from slr.checkpoints import DYNAMIC_INPUTS, Design, Strict
+from slr.checkpoints.decoding import Decoding
 from slr.data.datasets import name_of, read_dataset
 from slr.data.samples import spaced
 from slr.data.splits import Protocol
@@ -146,6 +147,7 @@ class Recipe(Strict):
     data: list[DataRecipe] = Field(min_length=1)
     networks: list[NetworkRecipe] = Field(min_length=1)
     strokes: bool = False
+    decoding: Decoding = Decoding()
     tight_crops: float = Field(default=0, ge=0, le=1)  # share of photos also tracked cropped and stretched square
     rest_when_hanging: list[Name] = []  # labels that become "no sign" when turned to point down or lie level
     when_upright: dict[Name, Name] = {}  # what a label becomes when turned so that its index finger points up
@@ -187,19 +189,21 @@ def recipe_for(dataset: Path) -> Recipe:
     samples = read_dataset(dataset)
     labels = len({sample.label for sample in samples})
     looked_at = spaced(samples, 201)  # telling a photo from a clip opens the file
-    first = open_media(samples[0].path) if samples[0].is_photo else None
+    first = open_media(samples[0].path) if samples[0].has_pixels and samples[0].is_still else None
+    flat = {} if any(s.has_pixels or s.landmarks().has_depth for s in looked_at) else {"depth": False}
     if isinstance(first, np.ndarray) and max(first.shape) < _TRACKABLE:
         settings: dict[str, Any] = {"width": 96}
         network = NetworkRecipe(
             architecture="gwo-ctransnet", input="frame", settings=settings, size=32, epochs=10, batch=64
         )
-    elif sum(sample.is_photo for sample in looked_at) > len(looked_at) / 2:
-        network = NetworkRecipe(architecture="joint-mlp", input="points", steps=min(400 + 100 * labels, 4000))
+    elif sum(sample.is_still for sample in looked_at) > len(looked_at) / 2:
+        network = NetworkRecipe(
+            architecture="joint-mlp", input="points", settings=flat, steps=min(400 + 100 * labels, 4000)
+        )
     else:
-        settings = {"depth": all(sample.landmarks is None for sample in samples)}
         steps = min(300 + 60 * labels, 6000)
         network = NetworkRecipe(
-            architecture="motion-net", input="motion", settings=settings, size=24, steps=steps, batch=48
+            architecture="motion-net", input="motion", settings=flat, size=24, steps=steps, batch=48
         )
     dataset = dataset.resolve()
     return Recipe(name=name_of(dataset), data=[DataRecipe(path=dataset.name)], networks=[network])

@@ -101,7 +101,7 @@ def _train_part(recipe: Recipe, examples: Examples, work: Path, folder: Path) ->
     accuracy = ((torch.stack(logits, -1) @ torch.tensor(weights)).argmax(1) == targets).float().mean().item()
     counts = Counter(example.sample.source for example in examples.train if not example.cropped_around)
     config = Config(
-        **recipe.model_dump(include={"name", "description", "strokes"}),
+        **recipe.model_dump(include={"name", "description", "strokes", "decoding"}),
         kind=recipe.kind,
         labels=examples.labels,
         members=[Member(**member, weight=weight) for member, weight in zip(members, weights, strict=True)],
@@ -136,10 +136,7 @@ def _fingerprint(recipe: Recipe, network: NetworkRecipe, examples: Examples) -> 
     """Saved progress is taken up only by the same network, on the same examples."""
     digest = hashlib.sha256(f"{network!r} {recipe.seed} {recipe.model_dump(include=_AUGMENTING)}".encode())
     for example in examples.train + examples.val + examples.unlabelled:
-        hands = [hand for frame in example.frames for hand in frame.hands]
-        digest.update(
-            example.label.encode() + (hands[0].points.tobytes() if hands else example.sample.path.read_bytes())
-        )
+        digest.update(example.label.encode() + (example.digest or example.sample.content()))
     return digest.hexdigest()[:16]
 
 

@@ -12,7 +12,8 @@ from slr.labels import normal
 from slr.recognition.inputs.motion import trim
 from slr.training.examples import Example, Examples
 from slr.training.recipe import Distillation
-from slr.training.samplers.static import NO_PIXELS, Batch, readings
+from slr.training.samplers import Batch
+from slr.training.samplers.static import readings
 
 
 class Teacher:
@@ -24,7 +25,7 @@ class Teacher:
         if unknown := sorted(set(taught) - set(known)):
             raise DataError(f"the teacher {settings.teacher} does not know the label {unknown[0]!r}")
         self._classifier, self._truths = classifier, torch.tensor(examples.targets(examples.train))
-        self._looks = any(member.input in ("crop", "frame") for member in classifier.config.members)
+        self._looks = any(member.uses_pixels for member in classifier.config.members)
         shared = [*map(known.index, taught), -1]
         probabilities = [self._read(example)[shared] for example in tqdm(examples.train, "Teacher", disable=None)]
         self._answers = (
@@ -32,11 +33,11 @@ class Teacher:
         )
 
     def _read(self, example: Example) -> np.ndarray:
-        if self._classifier.config.kind == "held":
-            pixels = example.pixels() if self._looks else NO_PIXELS
+        if self._classifier.config.is_static:
+            pixels = example.pixels() if self._looks else None
             return self._classifier.read_static(pixels, readings(example)[:1])
         size = self._classifier.crop_size
-        return self._classifier.read_dynamic(trim(example.crops(size) if size else example.frames))
+        return self._classifier.read_dynamic(trim(example.crops(size) if size else example.landmarks()))
 
     def blend(self, loss: Tensor, logits: Tensor, batch: Batch) -> Tensor:
         """Adds the distance from the teacher's answers. It has none for a posed or relabelled hand."""

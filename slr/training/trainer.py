@@ -22,7 +22,7 @@ from slr.runtime import CORES
 from slr.training.objective import batch_loss
 from slr.training.pruning import prune, sparsity
 from slr.training.recipe import NetworkRecipe
-from slr.training.samplers.static import BatchSampler
+from slr.training.samplers import BatchSampler
 from slr.training.teacher import Teacher
 
 _WARM_UP = 0.08
@@ -89,7 +89,7 @@ def fit(
             group["lr"] = network.learning_rate * _rate(network, step, steps)
         shared.train()
         batch = sampler.draw(max(2, network.batch // team.num_processes))
-        loss = batch_loss(shared, model, network, batch, sampler.unlabelled, teacher)
+        loss = batch_loss(shared, model, network, batch, sampler, teacher)
         optimizer.zero_grad()
         team.backward(loss)
         if network.clip_gradient:

@@ -4,7 +4,7 @@ Hands come from the cache of tracks, so that many models share one pass of the t
 `predict` calls.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -12,10 +12,10 @@ import numpy as np
 from tqdm import tqdm
 
 from slr import Recognizer
-from slr.benchmark.quality.streams import read_scenes
+from slr.benchmark.quality.streams import decode
 from slr.data.samples import Sample, spaced
 from slr.data.tracks import track, with_crops
-from slr.data.variants import CORRUPTIONS, PLAIN, vary_photo
+from slr.data.variants import CORRUPTIONS, LANDMARKS_ONLY, PLAIN, vary_photo
 from slr.errors import DataError
 from slr.labels import folded
 from slr.landmarks import FrameLandmarks
@@ -25,16 +25,18 @@ from slr.media.files import open_media
 from slr.recognition.classifier import Classifier
 from slr.recognition.inputs.motion import trim
 from slr.recognition.photo import read_still
-from slr.recognition.results import top_guesses
 from slr.runtime import CORES
+from slr.workers import Outcome
 
 
 def measure(recognizer: Recognizer, samples: Sequence[Sample], variant: str, corruptions: int) -> dict[str, Any]:
     """The fields of a Result. `corruptions` is how many of the samples are also tried in poor conditions."""
-    photos = [sample.is_photo for sample in samples]
+    photos = [sample.is_still for sample in samples]
     classifier = recognizer.static if all(photos) else recognizer.dynamic
     if classifier is None or any(photos) != all(photos):
         raise DataError(f"{recognizer.name} is scored on {'photos' if recognizer.static else 'clips of one sign'} only")
+    if variant == LANDMARKS_ONLY or not all(sample.has_pixels for sample in samples):
+        classifier.require_landmarks_suffice(str(samples[0].path.parent))
     # Another model may spell the same label in another case.
     spelling = {folded(sample.label): sample.label for sample in samples}
 
@@ -52,7 +54,7 @@ def measure(recognizer: Recognizer, samples: Sequence[Sample], variant: str, cor
         "predictions": predictions,
         "scores": scores.score(predictions, needs_hand=classifier.needs_hand),
     }
-    if corruptions and variant == PLAIN and samples[0].landmarks is None:
+    if corruptions and variant == PLAIN and samples[0].has_pixels:
         some = spaced(list(range(len(samples))), corruptions)
         tried = {PLAIN: [guesses[at] for at in some]} | {
             name: guess([samples[at] for at in some], name) for name in CORRUPTIONS
@@ -63,42 +65,46 @@ def measure(recognizer: Recognizer, samples: Sequence[Sample], variant: str, cor
         }
     if not all(photos):
         # What `slr predict` prints, where the segmenter must find the sign and an unsure one is left out.
-        typed = [read_scenes(classifier, frames)[0] for frames in _remembered(classifier, samples, variant)]
-        texts = [" ".join(sign.label for sign in signs) for signs in typed]
+        reader, frames_of = Recognizer(classifier), _remembered(classifier, samples, variant)
+        texts = _each(lambda at: decode(reader, frames_of(at))[0].text, len(samples), "typed")
         found["typed"] = {"all": scores.transcripts(list(zip(labels, texts, strict=True)))}
     return found
 
 
 def _photo_guesses(static: Classifier, samples: Sequence[Sample], variant: str) -> list[Guesses]:
-    untracked: list[list[FrameLandmarks]] = [[] for _ in samples]
-    plain = track(samples) if variant != PLAIN else untracked
-    tracks = track(samples, variant) if static.uses_hands else untracked
+    plain = track(samples) if variant != PLAIN else []
+    tracks = track(samples, variant) if static.uses_hands else []
 
     def read(at: int) -> Guesses:
-        if not isinstance(pixels := open_media(samples[at].path), np.ndarray):
-            raise DataError(f"{samples[at].path}: a clip among photos")
-        hands = list(zip(*(frame.hands for frame in tracks[at]), strict=True))
-        reading = read_still(static, vary_photo(pixels, variant, plain[at]), hands)
-        return top_guesses(static.labels, reading.probabilities) if reading else {}
+        sample, pixels = samples[at], None
+        if sample.has_pixels and variant != LANDMARKS_ONLY:
+            if not isinstance(photo := open_media(sample.path), np.ndarray):
+                raise DataError(f"{sample.path}: a clip among photos")
+            pixels = vary_photo(photo, variant, list(plain[at]()) if plain else [])
+        reading = read_still(static, pixels, tracks[at]().readings() if tracks else [])
+        return static.vocabulary.guesses(reading.probabilities) if reading else {}
 
     return _each(read, len(samples), variant)
 
 
-def _clip_guesses(words: Classifier, samples: Sequence[Sample], variant: str) -> list[Guesses]:
-    cuts = [trim(frames) for frames in _remembered(words, samples, variant)]
-    return _each(
-        lambda at: top_guesses(words.labels, words.read_dynamic(cuts[at])) if cuts[at] else {}, len(cuts), variant
-    )
+def _clip_guesses(dynamic: Classifier, samples: Sequence[Sample], variant: str) -> list[Guesses]:
+    frames_of = _remembered(dynamic, samples, variant)
+
+    def read(at: int) -> Guesses:
+        return dynamic.vocabulary.guesses(dynamic.read_dynamic(sign)) if (sign := trim(frames_of(at))) else {}
+
+    return _each(read, len(samples), variant)
 
 
-def _remembered(words: Classifier, samples: Sequence[Sample], variant: str) -> list[list[FrameLandmarks]]:
-    tracks = track(samples, variant)
-    if not words.crop_size:
-        return tracks
-    return [with_crops(*pair, words.crop_size, variant=variant) for pair in zip(samples, tracks, strict=True)]
+def _remembered(
+    dynamic: Classifier, samples: Sequence[Sample], variant: str
+) -> Callable[[int], Iterable[FrameLandmarks]]:
+    """Each sample's frames by its number, with as much of their pixels as the model needs."""
+    tracks, size = track(samples, variant), dynamic.crop_size * (variant != LANDMARKS_ONLY)
+    return lambda at: with_crops(samples[at], tracks[at](), size, variant=variant) if size else tracks[at]()
 
 
-def _each(read: Callable[[int], Guesses], count: int, title: str) -> list[Guesses]:
+def _each(read: Callable[[int], Outcome], count: int, title: str) -> list[Outcome]:
     pool = ThreadPoolExecutor(CORES)
     try:
         return list(tqdm(pool.map(read, range(count)), title, count, leave=False, disable=None))

@@ -10,13 +10,14 @@ from tqdm import tqdm
 from slr import Recognizer
 from slr.data.samples import Sample
 from slr.data.tracks import track
-from slr.data.variants import CLIP_RATE
 from slr.errors import DataError
 from slr.leaderboard.records import Transcripts
 from slr.leaderboard.scores import transcripts
 from slr.media.clips import Clip
+from slr.media.timing import Pacer
 from slr.recognition.inputs.motion import raised_hands
 from slr.runtime import CORES
+from slr.tracking import CLIP_RATE
 
 _RATES = (10, 15, 30)
 _REST_FRAMES, _REST_SECONDS, _REST_RATE = 6, 3, 15
@@ -26,11 +27,18 @@ def transcribe(recognizer: Recognizer, samples: Sequence[Sample]) -> dict[str, T
     """At each frame rate."""
 
     def spell(sample: Sample, rate: int) -> str:
-        stream = recognizer.stream()
-        for frame in Clip(sample.path).frames(rate):
-            stream.push(frame.pixels, frame.time)
+        stream, pacer = recognizer.stream(), Pacer(rate)
+        if sample.has_pixels:
+            frames = recognizer.tracker().follow(Clip(sample.path).frames(rate))
+        else:
+            frames = (frame for frame in sample.landmarks() if pacer.is_due(frame.time))
+        for frame in frames:
+            stream.read(frame)
         return stream.finish()
 
+    if not all(sample.has_pixels for sample in samples):
+        for classifier in recognizer.classifiers:
+            classifier.require_landmarks_suffice(str(samples[0].path.parent))
     found = {}
     with ThreadPoolExecutor(CORES) as pool:
         for rate in _RATES:
@@ -48,7 +56,7 @@ def strays(recognizer: Recognizer, samples: Sequence[Sample]) -> dict[str, Any]:
     """
     resting = [
         (sample, end)
-        for sample, sequence in zip(samples, track(samples), strict=True)
+        for sample, sequence in zip(samples, (list(load()) for load in track(samples)), strict=True)
         for end in (slice(_REST_FRAMES), slice(-_REST_FRAMES, None))
         if all(tracked.hands and not raised_hands(tracked) for tracked in sequence[end])
     ]

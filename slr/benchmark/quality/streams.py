@@ -1,8 +1,8 @@
-"""Moving signs in streams: several in a row, and auto mode's routing."""
+"""Dynamic signs in streams: several in a row, and auto mode's routing."""
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
@@ -11,35 +11,29 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 from tqdm import tqdm
 
-from slr import Recognizer, Sign
+from slr import Landmarks, Recognizer, Stream
 from slr.data.samples import Sample
 from slr.data.tracks import track
-from slr.data.variants import CLIP_RATE
 from slr.errors import DataError
 from slr.landmarks import FrameLandmarks
 from slr.media.clips import Clip
 from slr.recognition.classifier import Classifier
-from slr.recognition.decoding.transcript import Transcript
-from slr.recognition.decoding.words import WordReader, read_sign
 from slr.recognition.inputs.motion import trim
 from slr.runtime import CORES
-from slr.tracking import Tracker
+from slr.tracking import CLIP_RATE, Tracker
 
 _JOINED = 5
-_ANY_FRAME = np.empty((1, 1, 3), np.uint8)  # sequence come with all that a model needs of their frames
 
 
-def read_scenes(words: Classifier, sequence: Sequence[FrameLandmarks]) -> tuple[list[Sign], list[float]]:
-    """The signs in tracked sequence, and how long after its end each one appeared."""
-    transcript, appeared = Transcript(), dict[tuple[int, str], float]()
-    reader = WordReader(words, transcript)
+def decode(recognizer: Recognizer, frames: Iterable[FrameLandmarks]) -> tuple[Stream, list[float]]:
+    """The stream that has read these frames, and how long after its end each of its signs appeared."""
+    stream, appeared, frames = recognizer.stream(), dict[tuple[int, str], float](), list(frames)
     # A clip's end is followed by an empty picture, as when the hands have left.
-    after = [FrameLandmarks(sequence[-1].time + step / 25) for step in range(1, 15)]
-    for tracked in [*sequence, *after]:
-        reader.update(tracked, _ANY_FRAME)
-        for at, sign in enumerate(transcript.signs):
-            appeared.setdefault((at, sign.label), tracked.time)
-    return transcript.signs, [appeared[at, sign.label] - sign.end for at, sign in enumerate(transcript.signs)]
+    for frame in [*frames, *(FrameLandmarks(frames[-1].time + step / 25) for step in range(1, 15))]:
+        stream.read(frame)
+        for at, sign in enumerate(stream.signs):
+            appeared.setdefault((at, sign.label), frame.time)
+    return stream, [appeared[at, sign.label] - sign.end for at, sign in enumerate(stream.signs)]
 
 
 def join(samples: Sequence[Sample]) -> list[list[Sample]]:
@@ -52,16 +46,20 @@ def join(samples: Sequence[Sample]) -> list[list[Sample]]:
 
 def track_joined(group: Sequence[Sample]) -> list[FrameLandmarks]:
     """One tracker runs through the cuts, as it would through one file."""
-    tracker, sequence = Tracker(faces=True), list[FrameLandmarks]()
+    tracker, joined = Tracker(faces=True), list[FrameLandmarks]()
     for sample in group:
-        start = sequence[-1].time + 0.04 if sequence else 0
-        if sample.landmarks is None:
-            sequence += [
-                tracker.update(frame.pixels, start + frame.time) for frame in Clip(sample.path).frames(CLIP_RATE)
-            ]
+        start = joined[-1].time + 0.04 if joined else 0
+        if sample.has_pixels:
+            later = (replace(frame, time=start + frame.time) for frame in Clip(sample.path).frames(CLIP_RATE))
+            joined += Landmarks.of(tracker.follow(later))
         else:
-            sequence += [replace(tracked, time=start + tracked.time) for tracked in track([sample])[0]]
-    return sequence
+            joined += [replace(frame, time=start + frame.time) for frame in sample.landmarks()]
+    return joined
+
+
+def best_label(dynamic: Classifier, frames: Iterable[FrameLandmarks]) -> str:
+    """For all of these frames as one sign."""
+    return next(iter(dynamic.vocabulary.guesses(dynamic.read_dynamic(sign)))) if (sign := trim(frames)) else ""
 
 
 def sign_errors(words: Classifier, samples: Sequence[Sample]) -> dict[str, Any]:
@@ -72,11 +70,11 @@ def sign_errors(words: Classifier, samples: Sequence[Sample]) -> dict[str, Any]:
         streams = list(tqdm(pool.map(track_joined, groups), total=len(groups), disable=None))
     edits, delays = 0, []
     for group, sequence in zip(groups, streams, strict=True):
-        signs, waits = read_scenes(words, sequence)
-        edits += Levenshtein.distance([sample.label for sample in group], [sign.label for sign in signs])
+        stream, waits = decode(Recognizer(words), sequence)
+        edits += Levenshtein.distance([sample.label for sample in group], [sign.label for sign in stream.signs])
         delays += waits
     used = [sample for group in groups for sample in group]
-    alone = [read_sign(words, sequence).label if sequence else None for sequence in map(trim, track(used))]
+    alone = [best_label(words, load()) for load in track(used)]
     return {
         "streams": len(groups),
         "sign_error_rate": round(edits / len(used), 4),
@@ -90,7 +88,7 @@ def routing(auto: Recognizer, samples: Sequence[Sample]) -> dict[str, Any]:
     """Whether each clip came out as letters, words, both or nothing."""
 
     def kind(sample: Sample) -> str:
-        kinds = {"letters" if len(sign.label) == 1 else "words" for sign in auto.predict(sample.path).signs}
+        kinds = {"letters" if word.is_spelled else "words" for word in auto.predict(sample.path).words}
         return "both" if len(kinds) > 1 else next(iter(kinds), "nothing")
 
     with ThreadPoolExecutor(CORES) as pool:

@@ -41,11 +41,11 @@ class _Entrant:
 
 def measure(models: Sequence[str], samples: Sequence[Sample]) -> list[Cost]:
     """The model is each of its networks run once. The pipeline is `predict`, from a file to text."""
-    if samples[0].landmarks is not None:
+    if not samples[0].has_pixels:
         raise DataError("cost is measured on photos or clips, and this set holds only landmarks")
     torch.set_num_threads(1)  # as the other runtime has
-    chosen = spaced(list(samples), _PHOTOS if samples[0].is_photo else _CLIPS)
-    entrants = [_enter(model, samples[0].is_photo) for model in models]
+    chosen = spaced(list(samples), _PHOTOS if samples[0].is_still else _CLIPS)
+    entrants = [_enter(model, samples[0].is_still) for model in models]
     for turn, sample in enumerate(tqdm([chosen[0], *chosen], "Timing", disable=None)):
         for entrant in entrants:
             whole = _milliseconds(partial(entrant.recognizer.predict, sample.path))

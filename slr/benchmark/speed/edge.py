@@ -39,7 +39,8 @@ def measure(models: Sequence[str], samples: Sequence[Sample]) -> dict[str, Any]:
 
 def _watch(model: str, report: str, *clips: str) -> None:
     """Decoding stands in for the camera, and is not timed."""
-    stream, spent, hands = slr.load(model).stream(), 0.0, 0
+    (recognizer := slr.load(model)).tracker()  # compiled before the clock starts
+    stream, spent, hands = recognizer.stream(), 0.0, 0
     for frame in itertools.islice(play([Sample(Path(clip), "") for clip in clips], (640, 480)), _SECONDS * RATE):
         began = time.perf_counter()
         hands += len(stream.push(frame.pixels, frame.time).hands)

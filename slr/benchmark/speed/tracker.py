@@ -11,12 +11,11 @@ import numpy as np
 from tqdm import tqdm
 
 from slr import Recognizer
+from slr.benchmark.quality.streams import best_label
 from slr.data.samples import Sample
 from slr.data.tracks import track
 from slr.landmarks import FrameLandmarks, Hand
 from slr.media.clips import Clip, Frame
-from slr.recognition.decoding.words import read_sign
-from slr.recognition.inputs.motion import trim
 from slr.tracking import Tracker
 from slr.tracking.reference import ReferenceTracker
 
@@ -26,16 +25,17 @@ def compare(recognizer: Recognizer, samples: Sequence[Sample]) -> dict[str, Any]
     seconds, hands, right, frames = defaultdict[str, float](float), Counter[str](), Counter[str](), 0
     words = recognizer.dynamic if recognizer.dynamic and not recognizer.dynamic.crop_size else None
     # Neither is timed on faces, which both are given. A word model's own tracker also seeks palms around the face.
-    own = track(samples) if words else [[] for _ in samples]
-    for sample, with_faces in zip(tqdm(samples, disable=None), own, strict=True):
+    own = track(samples) if words else []
+    for at, sample in enumerate(tqdm(samples, disable=None)):
         clip = list(Clip(sample.path).frames(30))
         frames += len(clip)
         for name, follow in {"mediapipe": _with_mediapipe, "tracker": _with_tracker}.items():
             sequence, spent = follow(clip)
             seconds[name] += spent
             hands[name] += sum(len(tracked.hands) for tracked in sequence)
-            if words and (sign := trim([replace(a, face=b.face) for a, b in zip(sequence, with_faces, strict=True)])):
-                right[name] += read_sign(words, sign).label == sample.label
+            if words:
+                faced = (replace(a, face=b.face) for a, b in zip(sequence, own[at](), strict=True))
+                right[name] += best_label(words, faced) == sample.label
     return {"clips": len(samples), "frames": frames} | {
         name: {
             "cpu_ms_a_frame": round(spent / frames * 1000, 1),
@@ -49,7 +49,7 @@ def compare(recognizer: Recognizer, samples: Sequence[Sample]) -> dict[str, Any]
 
 def _with_tracker(clip: Sequence[Frame]) -> tuple[list[FrameLandmarks], float]:
     tracker, began = Tracker(), time.process_time()
-    return [tracker.update(frame.pixels, frame.time) for frame in clip], time.process_time() - began
+    return list(tracker.follow(clip)), time.process_time() - began
 
 
 def _with_mediapipe(clip: Sequence[Frame]) -> tuple[list[FrameLandmarks], float]:

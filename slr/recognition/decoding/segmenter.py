@@ -1,16 +1,12 @@
-"""Finds the moments at which a moving sign may start or end. The word model decides which of them really are."""
+"""Finds the moments at which a dynamic sign may start or end. The word model decides which of them really are."""
 
 import enum
 import math
 
+from slr.checkpoints.decoding import WordSettings
 from slr.landmarks import FrameLandmarks
 from slr.recognition.decoding.trajectory import HandState, Trajectory
 from slr.recognition.inputs.motion import raised_hands
-
-DOWN_FOR = 0.2  # seconds without a raised hand that end a phrase
-STILL_FOR = 0.25
-_STILL = 1.3  # palms a second, of the palm and half of the fingers
-_SPACING = 0.3  # seconds between lulls
 
 
 class Boundary(enum.Enum):
@@ -20,7 +16,8 @@ class Boundary(enum.Enum):
 
 
 class Segmenter:
-    def __init__(self) -> None:
+    def __init__(self, settings: WordSettings) -> None:
+        self._settings = settings
         self.active = False
         self._trajectories: dict[int, Trajectory] = {}
         self._raised = self._moved = self._marked = -math.inf
@@ -30,7 +27,7 @@ class Segmenter:
     def update(self, frame: FrameLandmarks) -> Boundary | None:
         hands = raised_hands(frame)
         if not hands:
-            if self.active and frame.time - self._raised >= DOWN_FOR - 1e-6:
+            if self.active and frame.time - self._raised >= self._settings.down_for - 1e-6:
                 self.active, self._trajectories = False, {}
                 return Boundary.REST
             return None
@@ -46,13 +43,13 @@ class Segmenter:
             palm + fingers / 2 for palm, fingers in (trajectory.speeds() for trajectory in self._trajectories.values())
         )
         self._peak = max(self._peak, speed)
-        if speed > _STILL:
+        if speed > self._settings.still:
             self._moved, self._paused = frame.time, False
-        elif not self._paused and frame.time - self._moved >= STILL_FOR:
+        elif not self._paused and frame.time - self._moved >= self._settings.still_for:
             self._paused, self._marked, self._peak = True, frame.time, 0.0
             return Boundary.PAUSE
-        slowed = self._peak > 2 * _STILL and speed < 0.4 * self._peak
-        if (slowed or refound) and frame.time - self._marked >= _SPACING:
+        slowed = self._peak > 2 * self._settings.still and speed < 0.4 * self._peak
+        if (slowed or refound) and frame.time - self._marked >= self._settings.lull_spacing:
             self._marked, self._peak = frame.time, 0.0
             return Boundary.LULL
         return None

@@ -1,29 +1,17 @@
 """Turns one hand's stream of guesses into letters. Distances are in palms, times in seconds."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from slr.checkpoints.decoding import SpellingSettings
 from slr.landmarks import Hand
 from slr.recognition.decoding import strokes
 from slr.recognition.decoding.trajectory import HandState, Trajectory
 from slr.recognition.decoding.transcript import Transcript
-from slr.recognition.results import Sign, top_guesses
-
-
-@dataclass(frozen=True)
-class Pace:
-    hold: float = 0.3  # a letter is typed once it has been held this long
-    confidence: float = 0.5
-    smoothing: float = 0.07
-    still_palm: float = 2.0  # palms a second; above it, a hold starts again
-    still_fingers: float = 2.0  # above it, a hold grows slowly
-    new_shape: float = 0.15  # a smaller change of the fingers corrects the last letter instead of adding one
-    bounce: float = 0.45  # a quick move this far repeats a letter
-    release: float = 0.25  # and so does leaving its shape, or the picture, for this long
-    word_gap: float = 1.0  # with no hand in view; twice this with a resting one
+from slr.recognition.results import Sign
+from slr.recognition.vocabulary import Vocabulary
 
 
 @dataclass
@@ -49,15 +37,10 @@ class _Typed:
 
 class Speller:
     def __init__(
-        self, labels: Sequence[str], transcript: Transcript, *, read_strokes: bool, pace: Pace | None = None
+        self, vocabulary: Vocabulary, settings: SpellingSettings, transcript: Transcript, read_strokes: bool
     ) -> None:
-        self._labels, self._transcript, self._read_strokes, self._pace = (
-            labels,
-            transcript,
-            read_strokes,
-            pace or Pace(),
-        )
-        self.word_gap = self._pace.word_gap
+        self._vocabulary, self._labels, self._settings = vocabulary, list(vocabulary.labels), settings
+        self._transcript, self._read_strokes = transcript, read_strokes
         self._trajectory = Trajectory(strokes.LONGEST)
         self._smooth: np.ndarray | None = None
         self._hold: _Hold | None = None
@@ -68,14 +51,16 @@ class Speller:
 
     @property
     def guesses(self) -> dict[str, float]:
-        return {} if self._smooth is None else top_guesses(self._labels, self._smooth)
+        return {} if self._smooth is None else self._vocabulary.guesses(self._smooth)
 
     @property
     def holding(self) -> tuple[str, float]:
         """The letter being held, and how near it is to being typed."""
         if self._hold is None:
             return "", 0.0
-        return self._labels[self._hold.label], min(self._hold.steady / self._pace.hold, 1 if self._hold.typed else 0.95)
+        return self._labels[self._hold.label], min(
+            self._hold.steady / self._settings.hold, 1 if self._hold.typed else 0.95
+        )
 
     def update(self, time: float, hand: Hand | None, probabilities: np.ndarray | None) -> None:
         """`probabilities` follow the labels, with one more for "no sign"."""
@@ -94,13 +79,13 @@ class Speller:
             self._trajectory.moments.clear()  # the other hand has taken over, which is no stroke
         self._hand_id = hand.id
         self._trajectory.add(moment)
-        keep = math.exp(-step / self._pace.smoothing)
+        keep = math.exp(-step / self._settings.smoothing)
         self._smooth = probabilities if self._smooth is None else keep * self._smooth + (1 - keep) * probabilities
         label = int(self._smooth.argmax())
         resting = label == len(self._labels)
         self._idle = self._idle + elapsed if resting else 0.0
-        if self._idle >= 2 * self._pace.word_gap:
-            self._end_word()
+        if self._idle >= 2 * self._settings.word_gap:
+            self.end_word()
 
         finishing_j = self._last and self._last.sign.label == "J" and self._last.pose is None
         stroke = strokes.find_stroke(self._trajectory.moments) if self._read_strokes and not finishing_j else None
@@ -108,7 +93,7 @@ class Speller:
             self._type_stroke(stroke, time)
             return
         palm_speed, finger_speed = self._trajectory.speeds()
-        moving, flexing = palm_speed > self._pace.still_palm, finger_speed > self._pace.still_fingers
+        moving, flexing = palm_speed > self._settings.still_palm, finger_speed > self._settings.still_fingers
         self._watch_last(moment, step, label, moving, flexing)
         if resting or moving:
             self._hold = None
@@ -117,23 +102,24 @@ class Speller:
             self._hold = _Hold(label, time, np.zeros_like(probabilities))
         self._hold.steady += step * (0.3 if flexing else 1)
         self._hold.evidence += probabilities * max(step, 1e-3)
-        sure = self._hold.evidence[label] >= self._pace.confidence * self._hold.evidence.sum()
+        sure = self._hold.evidence[label] >= self._settings.confidence * self._hold.evidence.sum()
         if self._hold.typed and flexing:
             return  # fingers on their way to the next letter say nothing more about this one
-        if self._hold.typed or (sure and self._hold.steady >= self._pace.hold - 1e-6):
+        if self._hold.typed or (sure and self._hold.steady >= self._settings.hold - 1e-6):
             self._type(self._hold, moment)
 
     def _lose_hand(self, elapsed: float) -> None:
         self._unseen += elapsed
         self._idle += elapsed
-        if self._unseen > self._pace.release:  # a shorter gap is the tracker's blink
+        if self._unseen > self._settings.release:  # a shorter gap is the tracker's blink
             self._smooth = self._hold = self._last = None
             self._trajectory.moments.clear()
-        if self._unseen >= self._pace.word_gap or self._idle >= 2 * self._pace.word_gap:
-            self._end_word()
+        if self._unseen >= self._settings.word_gap or self._idle >= 2 * self._settings.word_gap:
+            self.end_word()
 
-    def _end_word(self) -> None:
+    def end_word(self) -> None:
         self._transcript.end_word()
+        self._transcript.settle()
         self._last = None
 
     def _watch_last(self, moment: HandState, step: float, label: int, moving: bool, flexing: bool) -> None:
@@ -146,8 +132,8 @@ class Speller:
             return
         change = moment.change_from(last.pose)
         last.change = max(last.change, change)
-        last.bounced |= moving and moment.travel_from(last.pose) >= self._pace.bounce
-        if change > self._pace.new_shape and self._labels[label : label + 1] != [last.sign.label]:
+        last.bounced |= moving and moment.travel_from(last.pose) >= self._settings.bounce
+        if change > self._settings.new_shape and self._labels[label : label + 1] != [last.sign.label]:
             last.away += step
 
     def _type(self, hold: _Hold, moment: HandState) -> None:
@@ -161,21 +147,23 @@ class Speller:
         else:
             self._last = _Typed(self._sign(hold.evidence, hold.start, moment.time), hold.evidence, moment)
             self._transcript.add(self._last.sign)
+            if not self._read_strokes:  # only a stroke takes back more than the last sign
+                self._transcript.settle(but=1)
         hold.typed, hold.evidence = True, np.zeros_like(hold.evidence)
 
     def _is_another(self, last: _Typed, label: str) -> bool:
         if last.bounced:
             return True
         if label == last.sign.label:
-            return last.away >= self._pace.release
-        return last.change >= self._pace.new_shape * (2 if last.evidence is None else 1)
+            return last.away >= self._settings.release
+        return last.change >= self._settings.new_shape * (2 if last.evidence is None else 1)
 
     def _sign(self, evidence: np.ndarray, start: float, end: float) -> Sign:
-        return Sign.best_of(top_guesses(self._labels, evidence / evidence.sum()), start, end)
+        return Sign.best_of(self._vocabulary.guesses(evidence / evidence.sum()), start, end)
 
     def _type_stroke(self, stroke: strokes.Stroke, time: float) -> None:
         signs, start = self._transcript.signs, stroke.start
-        while signs and stroke.covers(signs[-1]):
+        while self._transcript.open_signs and stroke.covers(signs[-1]):
             start = min(start, signs[-1].start)
             self._transcript.backspace()
         sign = Sign(stroke.label, max(start, signs[-1].end) if signs else start, time, stroke.clarity)

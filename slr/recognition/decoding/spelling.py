@@ -1,16 +1,17 @@
-"""Reads held shapes from a stream: labels every hand, picks the one that is signing, and spells with it."""
+"""Static signs from every hand's scores: picks the hand that is signing, and spells with it."""
 
 import math
 from dataclasses import dataclass
 
 import numpy as np
 
+from slr.checkpoints.decoding import SpellingSettings
 from slr.landmarks import FrameLandmarks, Hand
-from slr.recognition.classifier import Classifier
 from slr.recognition.decoding.speller import Speller
 from slr.recognition.decoding.trajectory import HandState, Trajectory
 from slr.recognition.decoding.transcript import Transcript
-from slr.recognition.results import SeenHand, Update
+from slr.recognition.results import HandScores, SeenHand, Update
+from slr.recognition.vocabulary import Vocabulary
 
 _MEMORY = 1.0  # seconds over which a hand's record as the signer fades
 _LOYALTY = 0.35  # by how much the other hand must lead to take over
@@ -25,45 +26,38 @@ class _Watched:
     record: float = 0.0  # high for a hand that shows signs and changes them
 
 
-class SpellingReader:
-    def __init__(self, classifier: Classifier, transcript: Transcript) -> None:
-        self._classifier, self._transcript = classifier, transcript
-        self._speller = Speller(classifier.labels, transcript, read_strokes=classifier.config.strokes)
-        self.word_gap = self._speller.word_gap
+class SpellingDecoder:
+    def __init__(
+        self, vocabulary: Vocabulary, settings: SpellingSettings, transcript: Transcript, read_strokes: bool
+    ) -> None:
+        self._vocabulary, self.settings, self.transcript = vocabulary, settings, transcript
+        self._speller = Speller(vocabulary, settings, transcript, read_strokes)
         self._watched: dict[int, _Watched] = {}
         self._signer: int | None = None
         self._signer_seen = -math.inf
 
-    def update(self, frame: FrameLandmarks, pixels: np.ndarray) -> Update:
-        self._watched = {hand.id: self._watch(hand, frame.time, pixels) for hand in frame.hands}
+    def update(self, frame: FrameLandmarks, scores: HandScores) -> Update:
+        self._watched = {hand.id: self._watch(hand, frame.time, scores[hand.id]) for hand in frame.hands}
         signer = self._choose(frame.time)
         self._speller.update(frame.time, signer.hand if signer else None, signer.probabilities if signer else None)
         hands = tuple(
-            SeenHand.of(each.hand, pixels, *self._classifier.name(each.probabilities), signing=each is signer)
+            SeenHand.of(each.hand, frame, *self._vocabulary.name(each.probabilities), signing=each is signer)
             for each in self._watched.values()
         )
-        return Update(frame.time, self._transcript.text, hands, self._speller.guesses, *self._speller.holding)
+        return Update(frame.time, self.transcript.text, hands, self._speller.guesses, *self._speller.holding)
 
     def finish(self) -> None:
         """Letters are typed while they are held, so the end of a stream adds none."""
+        self._speller.end_word()
 
-    def _watch(self, hand: Hand, time: float, pixels: np.ndarray) -> _Watched:
-        watched = self._watched.get(hand.id)
-        probabilities = watched.probabilities if watched and hand.carried else self._read(hand, pixels, watched)
-        watched = watched or _Watched(hand, probabilities, Trajectory(0.3))
-        watched.hand, watched.probabilities = hand, probabilities
-        keep = math.exp((watched.trajectory.moments[-1].time - time) / _MEMORY) if watched.trajectory.moments else 1.0
+    def _watch(self, hand: Hand, time: float, probabilities: np.ndarray) -> _Watched:
+        watched = self._watched.get(hand.id) or _Watched(hand, probabilities, Trajectory(0.3))
+        watched.hand, watched.probabilities, past = hand, probabilities, watched.trajectory.moments
+        keep = math.exp((past[-1].time - time) / _MEMORY) if past else 1.0
         watched.trajectory.add(HandState.of(time, hand))
         merit = (1 - probabilities[-1]) * min(watched.trajectory.speeds()[1], 3)
         watched.record = keep * watched.record + (1 - keep) * merit
         return watched
-
-    def _read(self, hand: Hand, pixels: np.ndarray, watched: _Watched | None) -> np.ndarray:
-        if misplaced(hand.points[:, :2] / pixels.shape[1::-1]):
-            return np.eye(len(self._classifier.labels) + 1)[-1]
-        return self._classifier.read_static(
-            pixels, [hand], [each.points for each in watched.trajectory.moments] if watched else []
-        )
 
     def _choose(self, time: float) -> _Watched | None:
         if not self._watched or (self._signer not in self._watched and time - self._signer_seen < _WAIT_FOR_SIGNER):
@@ -79,13 +73,6 @@ class SpellingReader:
         )
         self._signer, self._signer_seen = best.hand.id, time
         return best
-
-
-def misplaced(points: np.ndarray) -> str:
-    """Why a hand at these fractions of the frame is not read, if it is not."""
-    if ((points[1:] < 0) | (points[1:] > 1)).any(axis=1).mean() > 0.25:  # those fingers are the tracker's guesswork
-        return "the hand was partly outside the picture"
-    return "the hand stayed along the bottom of the picture, as if at rest" * bool(points[:, 1].min() > 0.75)
 
 
 def prominence(hand: Hand, probabilities: np.ndarray, hands: list[Hand]) -> float:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from slr.labels import letters
-from slr.recognition.results import Sign
+from slr.recognition.results import Sign, Word, words_in
 
 
 class Transcript:
@@ -13,6 +13,13 @@ class Transcript:
         self.text = ""
         self._lengths: list[int] = []  # of the text before each sign
         self._word_ended = False
+        self._settled = 0  # how many signs no decoder will revise
+        self._reported = 0  # how many were in words that have been taken
+
+    @property
+    def open_signs(self) -> list[Sign]:
+        """Those that a decoder may still revise."""
+        return self.signs[self._settled :]
 
     def add(self, sign: Sign, *, whole_word: bool = False) -> None:
         """Single letters run together into a word; anything else stands alone."""
@@ -24,6 +31,23 @@ class Transcript:
 
     def end_word(self) -> None:
         self._word_ended = True
+
+    def settle(self, but: int = 0) -> None:
+        """Promises not to revise the signs so far, `but` so many of the last."""
+        self._settled = max(self._settled, len(self.signs) - but)
+
+    def take_finished(self) -> tuple[Word, ...]:
+        """The words that have become whole and settled since the last call."""
+        first, end = self._reported, self._settled
+        while end > first and not self._starts_word(end):
+            end -= 1
+        if end <= first:
+            return ()
+        self._reported = end
+        return words_in(self.text[self._lengths[first] :], self.signs[first:end])
+
+    def _starts_word(self, at: int) -> bool:
+        return self._word_ended if at == len(self.signs) else not at or self.text[self._lengths[at]] == " "
 
     def revise(self, old: Sign, new: Sign) -> None:
         """Replaces the last sign with a longer look at it, unless the user has deleted it."""
@@ -37,13 +61,19 @@ class Transcript:
             length = self._lengths.pop()
             self._word_ended = self.text[length] == " "
             self.text = self.text[:length]
+            self._settled = min(self._settled, len(self.signs))
+            if self._reported > len(self.signs):  # a word that the user corrects is finished anew
+                self._reported = len(self.signs)
+                while self._reported and not self._starts_word(self._reported):
+                    self._reported -= 1
 
     def clear(self) -> None:
         self.signs, self.text, self._lengths = [], "", []
+        self._settled = self._reported = 0
 
 
 class Draft:
-    """The end of a transcript that a reader may still change its mind about. What the user deletes stays deleted."""
+    """The end of a transcript that a decoder may still change its mind about. What the user deletes stays deleted."""
 
     def __init__(self, transcript: Transcript) -> None:
         self._transcript = transcript
@@ -66,3 +96,11 @@ class Draft:
 
     def commit(self) -> None:
         self._written = []
+        self._transcript.settle()
+
+    def commit_until(self, time: float) -> None:
+        """Commits the signs that have ended by then, unless the user has edited the draft."""
+        kept, done = self._transcript.signs, [sign for sign in self._written if sign.end <= time]
+        if done and kept and kept[-1] is self._written[-1]:
+            self._written, self._settled_until = self._written[len(done) :], done[-1].end
+            self._transcript.settle(but=len(self._written))

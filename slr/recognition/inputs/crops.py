@@ -1,7 +1,7 @@
-"""What the networks see of a moving sign in pixels. Training cuts its clips with the same functions."""
+"""What the networks see of a dynamic sign in pixels. Training cuts its clips with the same functions."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,13 +14,6 @@ from slr.tracking.region import Region
 _MARGIN = 1.2  # palms around the hands, which takes in part of a second hand that the tracker missed
 
 
-@dataclass(frozen=True)
-class Glimpse(FrameLandmarks):
-    """A frame that keeps a small picture of its hands, so that a stream need not keep whole frames."""
-
-    picture: np.ndarray = field(kw_only=True)
-
-
 def hands_region(frame: FrameLandmarks, spare: float = 1.0) -> Region:
     hands = raised_hands(frame) or frame.hands
     points = np.concatenate([hand.points[:, :2] for hand in hands])
@@ -31,14 +24,13 @@ def hands_region(frame: FrameLandmarks, spare: float = 1.0) -> Region:
 
 
 def with_crop(frame: FrameLandmarks, pixels: np.ndarray, size: int, spare: float = 1.0) -> FrameLandmarks:
-    if not frame.hands or isinstance(frame, Glimpse):
-        return frame
-    return Glimpse(frame.time, frame.hands, frame.face, picture=hands_region(frame, spare).cut(pixels, size))
+    crop = hands_region(frame, spare).cut(pixels, size) if frame.hands else None
+    return replace(frame, pixels=None, crop=crop)
 
 
-def evenly(frames: Sequence[FrameLandmarks], count: int) -> list[Glimpse]:
-    """The crops nearest to `count` evenly spaced moments."""
-    seen = [frame for frame in frames if isinstance(frame, Glimpse) and frame.hands]
+def evenly(frames: Sequence[FrameLandmarks], count: int) -> list[FrameLandmarks]:
+    """The frames with crops nearest to `count` evenly spaced moments."""
+    seen = [frame for frame in frames if frame.crop is not None and frame.hands]
     times = np.array([frame.time for frame in seen])
     moments = times[0] + (times[-1] - times[0]) * (np.arange(count) + 0.5) / count
     return [seen[at] for at in np.abs(times - moments[:, None]).argmin(axis=1)]
@@ -46,4 +38,4 @@ def evenly(frames: Sequence[FrameLandmarks], count: int) -> list[Glimpse]:
 
 def film(frames: Sequence[FrameLandmarks], design: Design) -> np.ndarray:
     """(frames, size, size, 3)"""
-    return np.stack([whole(frame.picture, design.size) for frame in evenly(frames, design.frames)])
+    return np.stack([whole(np.asarray(frame.crop), design.size) for frame in evenly(frames, design.frames)])

@@ -1,10 +1,10 @@
-"""What the networks see of a moving sign. Training encodes its clips with the same functions.
+"""What the networks see of a dynamic sign. Training encodes its clips with the same functions.
 
 Positions are in face widths from the face, and time is stretched to a fixed number of steps, so the picture's
 framing, shape and frame rate and the signer's speed all drop out.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -20,8 +20,9 @@ def raised_hands(frame: FrameLandmarks) -> list[Hand]:
     return [hand for hand in frame.hands if hand.is_raised(frame.face)]
 
 
-def trim(frames: Sequence[FrameLandmarks]) -> Sequence[FrameLandmarks]:
+def trim(given: Iterable[FrameLandmarks]) -> Sequence[FrameLandmarks]:
     """From the first raised hand to the last, without the lowered ones, which most webcams would not see."""
+    frames = list(given)
     raised = [replace(frame, hands=tuple(raised_hands(frame))) for frame in frames]
     frames = raised if any(frame.hands for frame in raised) else frames
     active = [at for at, frame in enumerate(frames) if frame.hands]

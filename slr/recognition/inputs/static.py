@@ -1,4 +1,4 @@
-"""What the networks see of a held hand shape. Training cuts its inputs with the same functions."""
+"""What the networks see of a static sign. Training cuts its inputs with the same functions."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw
 
 from slr.checkpoints import Design
 from slr.landmarks import Hand
-from slr.landmarks.types import FINGERS
+from slr.landmarks.drawing import draw_bones
 from slr.tracking.region import Region
 
 CROP_MARGIN = 1.35
@@ -26,17 +26,17 @@ def faces_left(points: np.ndarray) -> np.ndarray:
     return points[..., [2, 4, 5, 6, 8], 0].mean(axis=-1) < points[..., [0, 17], 0].mean(axis=-1)
 
 
-def view(design: Design, pixels: np.ndarray, hand: Hand | None, past: Sequence[np.ndarray] = ()) -> np.ndarray:
+def view(design: Design, pixels: np.ndarray | None, hand: Hand | None, past: Sequence[np.ndarray] = ()) -> np.ndarray:
     """A network's input. Only a frame can do without a hand. `past` is the hand's recent joints, oldest first."""
+    if not design.uses_pixels:
+        assert hand
+        moments = np.stack([*past, hand.points])
+        return moments[np.linspace(0, len(past), design.frames).round().astype(int)] if design.frames else hand.points
+    assert pixels is not None
     if design.input == "frame":
         picture = whole(pixels, design.size)
         return overlaid(picture, hand.points[:, :2] / pixels.shape[1::-1]) if design.overlay and hand else picture
     assert hand
-    if design.input == "points":
-        return hand.points
-    if design.input == "trail":
-        moments = np.stack([*past, hand.points])
-        return moments[np.linspace(0, len(past), design.frames).round().astype(int)]
     region = crop_region(hand)
     picture, places = region.cut(pixels, design.size), region.from_frame(hand.points[:, :2])
     if faces_left(hand.points):  # so that left and right hands look alike
@@ -51,7 +51,5 @@ def whole(pixels: np.ndarray, size: int) -> np.ndarray:
 def overlaid(picture: np.ndarray, places: np.ndarray) -> np.ndarray:
     """A square picture with a hand's bones drawn on it, a colour to a finger. `places` are fractions of its side."""
     image = Image.fromarray(picture)
-    pen, joints = ImageDraw.Draw(image), places * len(picture)
-    for finger, colour in zip(FINGERS, _FINGER_COLOURS, strict=True):
-        pen.line(joints[finger].ravel().tolist(), colour, max(1, len(picture) // 100))
+    draw_bones(ImageDraw.Draw(image), places * len(picture), _FINGER_COLOURS, max(1, len(picture) // 100))
     return np.asarray(image)

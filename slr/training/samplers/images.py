@@ -12,7 +12,8 @@ from slr.recognition.inputs.motion import trim
 from slr.training import pictures, posing
 from slr.training.examples import Examples
 from slr.training.recipe import Jitter, NetworkRecipe, Recipe
-from slr.training.samplers.static import Batch, BatchSampler, StaticSampler, readings, views
+from slr.training.samplers import Batch, BatchSampler
+from slr.training.samplers.static import StaticSampler, readings, views
 
 _SPARE = 1.3  # cut around stored crops, so that turning them shows real background
 _STORED_FRAMES = 16
@@ -58,6 +59,7 @@ class CropSampler(StaticSampler):
 
 class FrameSampler(BatchSampler):
     def __init__(self, examples: Examples, recipe: Recipe, network: NetworkRecipe) -> None:
+        super().__init__(examples)
         self._network, self._jitter = network, network.jitter or _FOR_STRANGERS
         self._targets, self._weights = (
             torch.tensor(examples.targets(examples.train)),
@@ -87,6 +89,7 @@ class FrameSampler(BatchSampler):
 
 class ClipSampler(BatchSampler):
     def __init__(self, examples: Examples, recipe: Recipe, network: NetworkRecipe) -> None:
+        super().__init__(examples)
         self._network, self._jitter = network, network.jitter or _FOR_STRANGERS
         # This one scores each frame alone, so a batch of single frames from many clips teaches it more.
         self._drawn = 1 if network.architecture == "ect" else network.frames
@@ -94,7 +97,7 @@ class ClipSampler(BatchSampler):
         self._weights = 1 / self._targets.bincount()[self._targets].double()
         side, stored = round(network.size * _SPARE), max(_STORED_FRAMES, network.frames)
         clips = (crops.evenly(trim(example.crops(side, _SPARE)), stored) for example in examples.train)
-        films = (np.stack([with_crop.picture for with_crop in clip]) for clip in clips)
+        films = (np.stack([np.asarray(frame.crop) for frame in clip]) for clip in clips)
         self._clips = _stored(films, len(self._targets), stored, side, side)
         val = np.stack([crops.film(trim(example.crops(network.size)), network) for example in examples.val])
         self.val = torch.tensor(val), torch.tensor(examples.targets(examples.val))

@@ -1,4 +1,4 @@
-"""Batches of moving signs, with made-up examples of "no sign" that teach a network where signs start and end."""
+"""Batches of dynamic signs, with made-up examples of "no sign" that teach a network where signs start and end."""
 
 import numpy as np
 import torch
@@ -8,7 +8,7 @@ from slr.recognition.inputs.motion import HAS_FACE, PRESENT, encode, trim
 from slr.training import posing
 from slr.training.examples import Examples
 from slr.training.recipe import NetworkRecipe, Recipe
-from slr.training.samplers.static import Batch, BatchSampler
+from slr.training.samplers import Batch, BatchSampler
 
 _STORED_STEPS = 96
 _EACH_KIND_OF_NO_SIGN = 0.03
@@ -16,11 +16,12 @@ _EACH_KIND_OF_NO_SIGN = 0.03
 
 class MotionSampler(BatchSampler):
     def __init__(self, examples: Examples, recipe: Recipe, network: NetworkRecipe) -> None:
+        super().__init__(examples)
         self._steps, self._augmentation, self._no_sign = network.size, network.augmentation, len(examples.labels)
-        self._motions = torch.tensor(np.stack([encode(trim(e.frames), _STORED_STEPS) for e in examples.train]))
+        self._motions = torch.tensor(np.stack([encode(trim(e.landmarks()), _STORED_STEPS) for e in examples.train]))
         self._targets = torch.tensor(examples.targets(examples.train))
         self._weights = 1 / self._targets.bincount()[self._targets].double()
-        val = np.stack([encode(trim(example.frames), network.size) for example in examples.val])
+        val = np.stack([encode(trim(example.landmarks()), network.size) for example in examples.val])
         self.val = torch.tensor(val), torch.tensor(examples.targets(examples.val))
 
     def draw(self, count: int) -> Batch:

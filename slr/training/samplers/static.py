@@ -1,42 +1,28 @@
-"""Batches of held shapes: augmented for training and plain for val."""
+"""Batches of static signs: augmented for training and plain for val."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from slr.data.samples import NO_SIGN
 from slr.landmarks import Hand
 from slr.landmarks.types import INDEX_TIP, WRIST
 from slr.recognition.inputs import static
 from slr.tracking.region import angle_from_up
 from slr.training import posing
-from slr.training.examples import NO_SIGN, Example, Examples
+from slr.training.examples import Example, Examples
 from slr.training.posed import posed_hands
 from slr.training.recipe import NetworkRecipe, Recipe
+from slr.training.samplers import Batch, BatchSampler
 
-NO_PIXELS = np.empty((0, 0, 3), np.uint8)  # for networks that read only joints
 _TURNED_SHARE = 0.25  # of the examples that may be turned
-
-
-class Batch(NamedTuple):
-    inputs: Tensor
-    targets: Tensor
-    examples: Tensor  # which training example each was made from, or -1
-
-
-class BatchSampler:
-    val: tuple[Tensor, Tensor]
-    unlabelled = torch.empty(0)
-
-    def draw(self, count: int) -> Batch:
-        """All randomness comes from torch, which the trainer seeds."""
-        raise NotImplementedError
 
 
 class StaticSampler(BatchSampler):
     def __init__(self, examples: Examples, recipe: Recipe, network: NetworkRecipe) -> None:
+        super().__init__(examples)
         self._augmentation, self._frames = network.augmentation, network.frames
         self.val = views(network, examples.val), torch.tensor(examples.targets(examples.val))
         self.unlabelled = views(network, examples.unlabelled)
@@ -65,8 +51,8 @@ class StaticSampler(BatchSampler):
 
 def readings(example: Example) -> list[Hand]:
     """A photo's two readings of its surest hand, or the highest hand through the middle of a clip."""
-    frames = [frame for frame in example.frames if frame.hands]
-    if example.sample.is_photo:
+    frames = [frame for frame in example.landmarks() if frame.hands]
+    if not frames or frames[0].time == frames[-1].time:
         return [frame.hands[0] for frame in frames]
     middle = [frames[int(at * len(frames))] for at in np.linspace(0.3, 0.7, 8)]
     return [min(frame.hands, key=lambda hand: hand.centre[1]) for frame in middle]
@@ -74,7 +60,7 @@ def readings(example: Example) -> list[Hand]:
 
 def views(network: NetworkRecipe, examples: list[Example]) -> Tensor:
     """What recognition would show the network."""
-    pixels = (example.pixels() if network.input in ("crop", "frame") else NO_PIXELS for example in examples)
+    pixels = (example.pixels() if network.uses_pixels else None for example in examples)
     hands = (next(iter(readings(example)), None) for example in examples)
     return torch.tensor(np.array([static.view(network, *pair) for pair in zip(pixels, hands, strict=True)]))
 

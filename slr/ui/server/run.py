@@ -71,7 +71,7 @@ def serve(
             where = f"{host or '127.0.0.1'}, port {port or 7860}"
             raise SlrError(f"could not listen on {where}; try another --port") from error
         time.sleep(1.5)  # the first page loads sooner with the cores to itself
-        catalogue.recognizer(catalogue.titles[0]).stream()
+        catalogue.recognizer(catalogue.titles[0]).tracker()
         app.block_thread()
 
 

@@ -53,7 +53,8 @@ def live_route(catalogue: Catalogue) -> WebSocketRoute:
 
 
 async def _converse(socket: WebSocket, recognizer: Recognizer, workers: Executor) -> None:
-    stream, loop, due = await run_in_threadpool(recognizer.stream), asyncio.get_running_loop(), 0.0
+    await run_in_threadpool(recognizer.tracker)  # compiled now, so that no worker waits for it
+    stream, loop, due = recognizer.stream(), asyncio.get_running_loop(), 0.0
     while True:
         try:
             async with asyncio.timeout(limits.SILENT_SECONDS):

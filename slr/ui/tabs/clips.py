@@ -10,6 +10,7 @@ import gradio as gr
 from PIL import Image
 
 from slr import Recognizer, SlrError, Update, captions
+from slr.annotations import to_srt
 from slr.media.clips import Clip
 from slr.media.writing import write_clip
 from slr.ui.catalogue import Catalogue
@@ -110,5 +111,5 @@ def _read(recognizer: Recognizer, path: Path, folder: Path, progress: gr.Progres
     progress(0.8, "Captioning")
     video = folder / f"{path.stem[:50]}-captioned.mp4"
     write_clip(captions.captioned(media, prediction, updates), video)
-    srt.write_text(captions.to_srt(prediction), encoding="utf-8")
+    srt.write_text(to_srt(prediction), encoding="utf-8")
     return timeline.summary(prediction, updates[-1].time), video, None, srt if prediction.signs else None, record

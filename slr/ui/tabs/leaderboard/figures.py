@@ -18,6 +18,7 @@ _TEAL, _AMBER, _GRID = "#0d9488", "#d97706", "rgba(128,140,160,0.25)"
 _COLOURS = [_TEAL, _AMBER, "#6366f1", "#db2777", "#64748b", "#65a30d", "#0ea5e9", "#a16207"]
 _FAMILIES = dict(zip(FAMILIES, _COLOURS, strict=False))
 _RADAR = ("accuracy", "f1", "top_5", "robustness", "calibration_error", "model_ms_p50", "parameters")
+_MOST_LABELS = 100  # in a confusion matrix
 _SHARES = {"tickformat": ".0%"}
 
 
@@ -121,6 +122,11 @@ def confusion(result: Result) -> go.Figure:
     if not result.predictions:
         return _figure("Confusion matrix", [])
     truths, _, guesses, _ = result.predictions.columns()
+    title = "Confusion matrix"
+    if len(np.unique(truths)) > _MOST_LABELS:
+        worst = np.argsort(-np.bincount(truths, guesses[:, 0] != truths), kind="stable")[:_MOST_LABELS]
+        shown, title = np.isin(truths, worst), f"The {_MOST_LABELS} labels with most errors"
+        truths, guesses = truths[shown], guesses[shown]
     present, used = np.unique(truths), np.unique([*truths, *guesses[:, 0]])
     counts = np.zeros((len(present), len(used)), int)
     np.add.at(counts, (np.searchsorted(present, truths), np.searchsorted(used, guesses[:, 0])), 1)
@@ -138,7 +144,7 @@ def confusion(result: Result) -> go.Figure:
     )
     axis = {"type": "category", "showgrid": False, "tickfont": {"size": 10}} | ({"dtick": 1} if len(used) < 40 else {})
     return _figure(
-        "Confusion matrix",
+        title,
         [heatmap],
         axis | {"title": "Read as"},
         axis | {"title": "Label", "autorange": "reversed"},

@@ -1,4 +1,4 @@
-"""Reads the held shape in one photo."""
+"""Reads the static sign in one moment."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,16 +11,16 @@ from slr.recognition.decoding.spelling import prominence
 
 
 @dataclass(frozen=True)
-class PhotoReading:
+class StillReading:
     probabilities: np.ndarray
     signer: Hand | None = None
     hands: Sequence[tuple[Hand, np.ndarray]] = ()  # each with its own probabilities
 
 
-def read_still(static: Classifier, pixels: np.ndarray, found: Sequence[Sequence[Hand]]) -> PhotoReading | None:
+def read_still(static: Classifier, pixels: np.ndarray | None, found: Sequence[Sequence[Hand]]) -> StillReading | None:
     """`found` holds each hand's readings. Only a model of whole frames has an answer without one."""
     if not found:
-        return None if static.needs_hand else PhotoReading(static.read_static(pixels, []))
+        return None if static.needs_hand or pixels is None else StillReading(static.read_static(pixels, []))
     hands = [(readings[0], static.read_static(pixels, readings)) for readings in found]
     signer, probabilities = max(hands, key=lambda each: prominence(each[0], each[1], [hand for hand, _ in hands]))
-    return PhotoReading(probabilities, signer, hands)
+    return StillReading(probabilities, signer, hands)

@@ -1,0 +1,40 @@
+"""Parts a network from its last layer, so that it gives an embedding and the labels are applied outside."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from slr.runtime.engine import Graph, ops, ov
+from slr.runtime.quantise import constant_value
+
+# After the last layer come only its bias, the mean over mirror images or frames, and the best of a label's prototypes.
+_PASSED = ("Add", "Reshape", "ReduceMean", "ReduceMax")
+
+
+@dataclass(frozen=True)
+class Head:
+    prototypes: np.ndarray  # (outputs, prototypes of each, the embedding's size)
+    bias: np.ndarray  # (outputs,)
+
+    def logits(self, embedding: np.ndarray) -> np.ndarray:
+        flat = self.prototypes.reshape(-1, self.prototypes.shape[-1])
+        return (flat @ embedding).reshape(self.prototypes.shape[:2]).max(axis=1) + self.bias
+
+
+def split_head(graph: Graph) -> tuple[Graph, Head | None]:
+    """A graph that ends otherwise, such as in trees or in integers, stays whole: its logits are its embedding."""
+    outputs = graph.outputs[0].partial_shape.get_max_shape()[-1]
+    node, bias = graph.get_results()[0].input_value(0).get_node(), np.zeros(outputs, np.float32)
+    while node.get_type_name() in _PASSED:
+        if node.get_type_name() == "Add":
+            if (added := constant_value(node.input_value(1))) is None or added.size not in (1, outputs):
+                return graph, None
+            bias += added.ravel()
+        node = node.input_value(0).get_node()
+    if node.get_type_name() != "MatMul" or (weights := constant_value(node.input_value(1))) is None:
+        return graph, None
+    rows = np.array(weights if node.get_attributes()["transpose_b"] else weights.T, np.float32, order="C")
+    if len(node.input_value(0).get_partial_shape()) != 2 or len(rows) % outputs:
+        return graph, None
+    embedding = ops.reduce_mean(node.input_value(0), [0], True)
+    return ov.Model([embedding.output(0)], graph.get_parameters()), Head(rows.reshape(outputs, -1, rows.shape[1]), bias)
