@@ -25,8 +25,9 @@ def test_json_has_a_line_for_each_input_and_a_bad_one_stops_nothing(cli, photo, 
 
 def test_a_folder_is_read_in_order_without_its_other_files(cli, photo, tmp_path):
     (tmp_path / "inner").mkdir()
-    for name in ("b.PNG", "inner/c.png", "a.png", ".hidden.png", "notes.txt"):
+    for name in ("b.PNG", "inner/c.png", "a.png", ".hidden.png"):
         shutil.copy(photo, tmp_path / name)
+    (tmp_path / "notes.txt").write_text("shopping list")
     status, out, _ = cli("predict", tmp_path)
     assert status == 0
     assert [line.split(" (")[0] for line in out.splitlines()] == [

@@ -147,8 +147,8 @@ def test_a_table_is_read_by_its_own_path_and_finds_names_in_another_form(tmp_pat
     [
         ([], "misspelt", "no such file or folder"),
         (["signs.zip"], "signs.zip", "unpack it"),
-        (["set/hello/0/0.npy"], "set", "arrays of landmarks such as 0.npy are not read"),
-        ([], "hands.csv", "CSV files of landmarks are not read"),
+        (["set/X.npy", "set/y.npy"], "set", "save each take on its own"),
+        ([], "hands.csv", "it has 45 coordinates a row"),
         ([], "", "hands.csv is the data set, give its own path"),
         (["words.csv"], "words.csv", "no header row with the columns file_name and label"),
         (["IMG_1.jpg", "A_1.jpg", "B_1.jpg"], "", "no label in the names of IMG_1.jpg;"),
@@ -160,7 +160,7 @@ def test_a_table_is_read_by_its_own_path_and_finds_names_in_another_form(tmp_pat
     ],
 )
 def test_what_is_not_read_names_the_cause(tmp_path, files, given_as, cause):
-    (make(tmp_path, *files) / "hands.csv").write_text("A" + ",-0.5" * 42)
+    (make(tmp_path, *files) / "hands.csv").write_text("A" + ",-0.5" * 45)
     with pytest.raises(SlrError, match=cause):
         read_dataset(tmp_path / given_as)
 

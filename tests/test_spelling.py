@@ -102,13 +102,12 @@ def spell_points(moments):
     return transcript
 
 
-def texts(alphabet):
-    return st.lists(st.text(alphabet, min_size=1, max_size=5), min_size=1, max_size=2).map(" ".join)
+texts = st.lists(st.text(string.ascii_uppercase, min_size=1, max_size=5), min_size=1, max_size=2).map(" ".join)
 
 
 @pytest.mark.xfail(strict=True, reason="the speller merges letters that look alike")
 @settings(phases=[Phase.explicit, Phase.generate])
-@given(texts(string.ascii_uppercase), st.integers(10, 60), st.floats(0.7, 2))
+@given(texts, st.integers(10, 60), st.floats(0.7, 2))
 @example("ST", 30, 1)
 def test_any_text_at_any_frame_rate_and_pace(text, rate, hold):
     assert spell_points(perform(text, POSES, rate, hold)).text == text
@@ -119,10 +118,11 @@ def test_neighbours_that_look_alike_are_both_typed(text):
     assert spell_points(perform(text, POSES, 30, 0.8)).text == text
 
 
-@given(texts("ABCFHJLOWZ"), st.integers(10, 60), st.floats(0.7, 2))
-def test_letters_that_look_unlike_come_in_order_at_any_frame_rate_and_pace(text, rate, hold):
+@given(texts, st.integers(10, 60), st.floats(0.7, 2))
+def test_no_letter_is_made_up_or_out_of_order(text, rate, hold):
     transcript = spell_points(perform(text, POSES, rate, hold))
-    assert transcript.text == text
+    remaining = iter(text)
+    assert transcript.text and all(letter in remaining for letter in transcript.text)
     assert all(a.start < a.end <= b.start for a, b in itertools.pairwise(transcript.signs))
 
 

@@ -96,7 +96,7 @@ def read_arrays(root: Path) -> list[Sample]:
     """[SPLIT/]LABEL/TAKE/FRAME.npy, [SPLIT/]LABEL/TAKE.npy, or files named for their labels."""
     files = [file for file in sorted(root.rglob("[!.]*")) if file.suffix.lower() == ".npy"]
     while len(tops := {file.relative_to(root).parts[0] for file in files}) == 1 and (root / min(tops)).is_dir():
-        root /= min(tops)
+        root /= min(tops)  # a wrapper: a set has several labels
     by_split = all(split_named(top) and (root / top).is_dir() for top in tops)
     takes = defaultdict(list)
     for file in files:

@@ -23,9 +23,9 @@ from slr.media.files import open_media
 from slr.recognition.classifier import Classifier, view_dynamic
 from slr.recognition.inputs import crops
 from slr.recognition.inputs.motion import trim
-from slr.recognition.photo import read_still
 from slr.recognition.recognizer import SPELLING_RATE
 from slr.recognition.results import NO_HAND
+from slr.recognition.still import read_still
 from slr.tracking import CLIP_RATE, Tracker, track_photo
 
 MAX_SECONDS = 20

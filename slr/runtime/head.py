@@ -8,7 +8,7 @@ from slr.runtime.engine import Graph, ops, ov
 from slr.runtime.quantise import constant_value
 
 # After the last layer come only its bias, the mean over mirror images or frames, and the best of a label's prototypes.
-_PASSED = ("Add", "Reshape", "ReduceMean", "ReduceMax")
+_PASSED = ("Add", "Multiply", "Reshape", "ReduceMean", "ReduceMax")
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,8 @@ def split_head(graph: Graph) -> tuple[Graph, Head | None]:
             if (added := constant_value(node.input_value(1))) is None or added.size not in (1, outputs):
                 return graph, None
             bias += added.ravel()
+        if node.get_type_name() == "Multiply" and not np.all(constant_value(node.input_value(1)) == 1):
+            return graph, None  # ONNX's Gemm multiplies by one
         node = node.input_value(0).get_node()
     if node.get_type_name() != "MatMul" or (weights := constant_value(node.input_value(1))) is None:
         return graph, None

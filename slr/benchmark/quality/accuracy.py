@@ -24,7 +24,7 @@ from slr.leaderboard.records import Guesses, Predictions
 from slr.media.files import open_media
 from slr.recognition.classifier import Classifier
 from slr.recognition.inputs.motion import trim
-from slr.recognition.photo import read_still
+from slr.recognition.still import read_still
 from slr.runtime import CORES
 from slr.workers import Outcome
 
