@@ -11,6 +11,10 @@ from huggingface_hub import ModelCardData
 from slr.checkpoints import Bundle, Config, Routed
 
 _FRONT_MATTER = ["---", ModelCardData(library_name="slr", tags=["sign-language", "onnx"]).to_yaml(), "---"]
+_ASL_LEX = "Its prior is from ASL-LEX 2.0, by Sehyr, Caselli, Cohen-Goldberg and Emmorey (2021); CC BY-NC 4.0."
+_VOCABULARY = (
+    "Before the softmax, add `prior` from `config.json` to the labels' logits, and append `unknown` as one more."
+)
 
 
 def routed_card(routed: Routed, place: str = "FOLDER") -> str:
@@ -35,7 +39,9 @@ def model_card(config: Config, training: dict[str, Any], place: str = "FOLDER") 
         "",
         config.description,
         "",
-        f"Labels: {', '.join(map(_cell, config.labels))}.",
+        f"Labels: {', '.join(map(_cell, config.labels))}."
+        if len(config.labels) <= 200
+        else f"`config.json` lists its {len(config.labels):,} labels.",
         "",
         _usage(place),
         "",
@@ -49,6 +55,7 @@ def model_card(config: Config, training: dict[str, Any], place: str = "FOLDER") 
         *networks,
         "",
         *_training_data([config]),
+        *["", _ASL_LEX] * bool(config.prior),
         "",
         "## Limits",
         "",
@@ -76,6 +83,7 @@ def bundle_card(bundle: Bundle, parts: Sequence[Config], files: Sequence[str]) -
         "",
         "Each network takes float32, with pictures as RGB from 0 to 255. It gives a logit for each label in",
         '`config.json`, then one for "no sign". Add them with these weights, and take the softmax.',
+        *[_VOCABULARY] * any(part.prior or part.unknown is not None for part in parts),
         "",
         "| File | Input | Shape | Weight |",
         "|---|---|---|---|",
@@ -88,6 +96,7 @@ def bundle_card(bundle: Bundle, parts: Sequence[Config], files: Sequence[str]) -
         *(f"- `{name}`" for name in files),
         "",
         *_training_data(parts),
+        *["", _ASL_LEX] * any(part.prior for part in parts),
     ]
     return "\n".join(lines) + "\n"
 

@@ -16,6 +16,11 @@ def folded(label: str) -> str:
     return normal(label.lower())
 
 
+def squeezed(label: str) -> str:
+    """For matching a model's labels to a data set's, which may lack their spaces and marks: big/large is biglarge."""
+    return "".join(letter for letter in folded(label) if letter not in " -_/()") or label
+
+
 def letters(text: str) -> list[str]:
     """What a reader takes for its letters, each of which may be several code points, as कि is."""
     if text.isascii():

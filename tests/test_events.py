@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 import json
 import shutil
 import threading
@@ -107,6 +108,6 @@ def test_a_label_stays_text_in_vtt():
 @given(st.lists(st.floats(0.05, 9), min_size=2, max_size=9))
 def test_no_cue_overlaps_the_next_or_outlasts_the_clip(lengths):
     edges = [sum(lengths[:at]) for at in range(len(lengths) + 1)]
-    signs = tuple(Sign("A", start, end, 1) for start, end in zip(edges[:-2], edges[1:-1], strict=True))
+    signs = tuple(Sign("A", start, end, 1) for start, end in itertools.pairwise(edges[:-1]))
     found = cues(Prediction("a.mp4", "A" * len(signs), signs, duration=edges[-1]))
     assert all(cue.end <= limit for cue, limit in zip(found, [*edges[1:-2], edges[-1]], strict=True))

@@ -9,11 +9,12 @@ import slr
 from slr.benchmark import provenance
 from slr.checkpoints import open_checkpoints, shipped_names
 from slr.data.datasets import read_dataset
+from slr.data.recordings import recordings, synonyms
 from slr.data.samples import Sample
 from slr.data.splits import Protocol
 from slr.data.variants import PLAIN
 from slr.errors import DataError
-from slr.labels import folded
+from slr.labels import squeezed
 from slr.leaderboard.records import Check, CostRun, Data, Family, Result
 from slr.tracking.reference import require_mediapipe
 
@@ -26,13 +27,18 @@ class Task:
     variant: str = PLAIN
     every: int = 1
     labels_of: str = ""
+    vocabulary: str | Path | None = None  # what the model is narrowed to
+
+    def with_recordings(self) -> list[Sample]:
+        """Of every split, since it is they that list the synonyms."""
+        return [sample for sample in read_dataset(self.dataset) if sample.recording]
 
     def read(self) -> tuple[list[Sample], Data]:
         everyone = read_dataset(self.dataset, self.protocol)
         samples = [sample for sample in everyone if sample.split == self.split]
         if self.labels_of:
-            known = {folded(label) for part in open_checkpoints(self.labels_of) for label in part.config.labels}
-            samples = [sample for sample in samples if folded(sample.label) in known]
+            known = {squeezed(label) for part in open_checkpoints(self.labels_of) for label in part.config.labels}
+            samples = [sample for sample in samples if squeezed(sample.label) in known]
         samples = samples[:: max(1, self.every)]
         if not samples:
             raise DataError(f"{self.dataset}: it has no such samples in a {self.split} split")
@@ -54,7 +60,7 @@ def result(measure: str, model: str, task: Task, command: str, corruptions: int,
     """`measure` is accuracy or spelling. `about` may hold the row's name, family and notes."""
     from slr.benchmark.quality import accuracy, spelling
 
-    (samples, data), recognizer = task.read(), slr.load(model)
+    (samples, data), recognizer = task.read(), slr.load(model, vocabulary=task.vocabulary)
     held = measure == "spelling" or samples[0].is_still
     classifier = (recognizer.static if held else recognizer.dynamic) or recognizer.static or recognizer.dynamic
     assert classifier
@@ -63,11 +69,12 @@ def result(measure: str, model: str, task: Task, command: str, corruptions: int,
         found: dict[str, Any] = {"typed": spelling.transcribe(recognizer, _clips(samples, task))}
     else:
         found = accuracy.measure(recognizer, samples, task.variant, corruptions)
+    narrowed = f"{recognizer.name}, narrowed to {len(recognizer.labels)} labels" if task.vocabulary else None
     usual: Family = "shipped" if model in shipped_names() else "exported" if classifier.checkpoint.bundle else "other"
     return Result(
         **provenance.setting(command),
         **found,
-        model=provenance.identify(model, about.get("name")),
+        model=provenance.identify(model, about.get("name") or narrowed),
         family=about.get("family") or usual,
         architectures=sorted({member.architecture for member in classifier.config.members}),
         notes=about.get("notes") or "",
@@ -86,18 +93,22 @@ def costs(models: Sequence[str], task: Task, command: str) -> CostRun:
 
 def check(measure: str, models: Sequence[str], task: Task, command: str) -> Check:
     from slr.benchmark import browser
-    from slr.benchmark.quality import spelling, streams
+    from slr.benchmark.quality import spelling, streams, words
     from slr.benchmark.speed import churn, edge, interfaces, load, tabs, tracker
 
     samples, data = task.read()
-    samples, recognizer = samples if measure == "tabs" else _clips(samples, task), slr.load(model := models[0])
-    if measure == "streams" and (recognizer.dynamic is None or recognizer.dynamic.crop_size):
+    samples, recognizer = (
+        samples if measure == "tabs" else _clips(samples, task),
+        slr.load(model := models[0], vocabulary=task.vocabulary),
+    )
+    if measure in ("streams", "words") and (recognizer.dynamic is None or recognizer.dynamic.crop_size):
         raise DataError(f"{model}: this measure needs a model that reads moving signs from joints")
     if measure in ("load", "large-inputs"):  # their baselines run in other processes
         require_mediapipe()
     measures: dict[str, Callable[[], Any]] = {
         "rest": lambda: spelling.strays(recognizer, samples),
         "streams": lambda: recognizer.dynamic and streams.sign_errors(recognizer.dynamic, samples),
+        "words": lambda: words.measure(recognizer, samples, synonyms(recordings(task.with_recordings()))),
         "routing": lambda: streams.routing(recognizer, samples),
         "tracker": lambda: tracker.compare(recognizer, samples),
         "edge": lambda: edge.measure(models, samples),

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, FiniteFloat, model_validator
 
 from slr.checkpoints.decoding import Decoding
 from slr.checkpoints.strict import Strict
@@ -96,6 +96,18 @@ class Config(Strict):
     poses: dict[str, list[tuple[float, float, float]]] = {}  # an averaged hand for each held label, for charts
     trained_on: list[Source] = []
     decoding: Decoding = Decoding()
+    prior: list[FiniteFloat] = []  # added to each label's logit
+    unknown: FiniteFloat | None = None  # a second logit for "no sign", which a sign must beat
+    synonyms: list[list[str]] = []  # labels that may name one sign
+    subsets: dict[str, list[str]] = {}  # names that a vocabulary may be given by
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.prior and len(self.prior) != len(self.labels):
+            raise ValueError("prior must have a number for each label")
+        if stray := set().union(*self.synonyms, *self.subsets.values()) - set(self.labels):
+            raise ValueError(f"synonyms or subsets name {min(stray)!r}, which is not a label")
+        return self
 
     @property
     def is_static(self) -> bool:

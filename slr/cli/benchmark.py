@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from slr.cli.inputs import vocabulary_in
 from slr.errors import DataError
 
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ _MEASURES = {
     "spelling": "character errors at 10, 15 and 30 frames a second",
     "cost": "size, FLOPs, memory and latency of several models in one run",
     "rest": "signs typed by resting hands",
+    "words": "words typed right and wrong, for signs, sentences and unknown signs, and lookups",
     "streams": "sign errors when five clips are joined",
     "routing": "whether auto mode types letters or words",
     "tracker": "CPU time a frame, beside MediaPipe's graph",
@@ -53,6 +55,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--every", type=int, default=1, metavar="N", help="use every Nth sample")
     add("--robustness", type=int, default=120, metavar="N", help="samples also tried in poor conditions (default: 120)")
     add("--labels-of", default="", metavar="MODEL", help="use only the samples whose labels this model knows")
+    add("--vocabulary", metavar="A,B,C", help="narrow the model to these labels, or those in this text file")
     add("--name", help="of the row; runs with one name and different seeds are one row")
     add("--family", choices=("paper", "baseline", "ablation", "other"))
     add("--notes", help="shown with the row")
@@ -65,7 +68,13 @@ def run(options: argparse.Namespace) -> None:
     from slr.leaderboard.records import write
 
     task = benchmark.Task(
-        options.dataset, options.protocol, options.split, options.variant, options.every, options.labels_of
+        options.dataset,
+        options.protocol,
+        options.split,
+        options.variant,
+        options.every,
+        options.labels_of,
+        vocabulary_in(options),
     )
     models = options.model or ["letters"]
     if models[1:] and options.measure not in _OF_SEVERAL:

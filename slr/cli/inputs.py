@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -9,6 +10,7 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
+import slr
 from slr.errors import MediaError, SlrError
 
 Outcome = TypeVar("Outcome")
@@ -17,6 +19,16 @@ Advance = Callable[[float], None]  # takes the share of a file that is done
 
 def add_model_arguments(parser: argparse.ArgumentParser, default: str = "letters") -> None:
     parser.add_argument("--model", default=default, help=f"a shipped name, a folder or a Hub id (default: {default})")
+    parser.add_argument("--vocabulary", metavar="A,B,C", help="only these labels, or those in this text file")
+
+
+def load_model(options: argparse.Namespace) -> "slr.Recognizer":
+    return slr.load(options.model, vocabulary=vocabulary_in(options))
+
+
+def vocabulary_in(options: argparse.Namespace) -> str | Path | None:
+    wanted = options.vocabulary
+    return Path(wanted) if wanted and (wanted.lower().endswith((".txt", ".csv")) or os.path.isfile(wanted)) else wanted
 
 
 def files_of(paths: Sequence[str]) -> dict[str, Path]:

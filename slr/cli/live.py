@@ -6,7 +6,7 @@ import json
 import sys
 
 import slr
-from slr.cli.inputs import add_model_arguments
+from slr.cli.inputs import add_model_arguments, load_model
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,7 +26,7 @@ def run(options: argparse.Namespace) -> None:
         for word in update.finished if options.json else ():
             print(json.dumps(word.to_dict()), flush=True)
 
-    recognizer = slr.load(options.model)
+    recognizer = load_model(options)
     recognizer.tracker()  # compiled before the camera starts
     stream, window = recognizer.stream(), camera.has_screen() and not options.no_window
     print("Q quits and Backspace deletes, in the window." if window else "Ctrl-C quits.", file=sys.stderr)

@@ -20,4 +20,4 @@ def run(options: argparse.Namespace) -> None:
             if name == AUTO
             else parts[0].about or parts[0].config.description
         )
-        print(f"{name:<14} {sum(len(part.config.vocabulary) for part in parts):>3} signs  {about}")
+        print(f"{name:<14} {sum(len(part.config.vocabulary) for part in parts):>4} signs  {about}")

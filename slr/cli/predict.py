@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 
 import slr
-from slr.cli.inputs import Advance, Batch, add_model_arguments, files_of, outputs_for, say, write_output
+from slr.cli.inputs import Advance, Batch, add_model_arguments, files_of, load_model, outputs_for, say, write_output
 from slr.errors import SlrError
 
 
@@ -27,7 +27,7 @@ def run(options: argparse.Namespace) -> int:
     if form not in (None, "csv") and len(files) > 1 and not options.out:
         raise SlrError(f"one {form} file holds one clip; for several, name a folder with --out")
     outputs = outputs_for(files, options.out, f".{form}") if options.out else {}
-    recognizer, batch = slr.load(options.model), Batch(list(files), as_json=options.json)
+    recognizer, batch = load_model(options), Batch(list(files), as_json=options.json)
 
     def read(source: str, advance: Advance) -> str:
         prediction = recognizer.predict(source, lambda _, share: advance(share))
@@ -48,4 +48,5 @@ def _describe(prediction: "slr.Prediction") -> str:
     if not prediction.signs:
         return f"{prediction.source}: {prediction.message}"
     sure = f" ({prediction.signs[0].confidence:.0%})" if len(prediction.signs) == 1 else ""
-    return f"{prediction.source}: {prediction.text}{sure}"
+    also = f", also {', '.join(prediction.signs[0].synonyms)}" if sure and prediction.signs[0].synonyms else ""
+    return f"{prediction.source}: {prediction.text}{sure}{also}"

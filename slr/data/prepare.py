@@ -16,6 +16,7 @@ import numpy as np
 from tqdm import tqdm
 
 from slr.data.published import frames_to_clip
+from slr.data.wlasl2000 import COORDINATES, HANDS_FILE
 from slr.errors import DataError
 
 MANIFESTS = Path(__file__).parent / "manifests"
@@ -38,8 +39,8 @@ def read_manifest(name: str) -> list[ManifestRow]:
 def prepare(name: str, root: Path, host: str = "https://github.com") -> Path:
     """Returns the new folder or file in `root`. Running it again resumes an interrupted download."""
     rows = read_manifest(name)
-    landmarks = "file_name" not in rows[0]
-    out = root / (f"{name}.parquet" if landmarks else name)
+    write = _write_folder if "file_name" in rows[0] else _write_hands if "hands_id" in rows[0] else _write_landmarks
+    out = root / (f"{name}.parquet" if write is _write_landmarks else name)
     if out.exists():
         raise DataError(f"{out}: already exists")
     work = (root / f"{name}.unfinished").resolve()
@@ -50,7 +51,7 @@ def prepare(name: str, root: Path, host: str = "https://github.com") -> Path:
     for (owner, repository, revision), folders in tqdm(wanted.items(), "Downloading", unit="source", disable=None):
         _check_out(f"{host}/{owner}/{repository}", revision, sorted(folders), work / owner / repository / revision)
     result = work / ".result"
-    (_write_landmarks if landmarks else _write_folder)(rows, work, result)
+    write(rows, work, result)
     result.rename(out)
     shutil.rmtree(work)
     return out
@@ -97,6 +98,28 @@ def _write_folder(rows: list[ManifestRow], work: Path, folder: Path) -> None:
             frames_to_clip(files, target, _FRAMES_RATE)
         else:
             shutil.copyfile(files[0], target)
+    _write_metadata(rows, folder)
+
+
+def _write_hands(rows: list[ManifestRow], work: Path, folder: Path) -> None:
+    """From an array of (frames, 2, 21, 3) fractions for each recording, in which -1 is missing."""
+    import pyarrow.parquet
+
+    keys, points = [], []
+    for recording, row in tqdm({int(row["hands_id"]): row for row in rows}.items(), "Copying", disable=None):
+        hands = np.load(_sources(row, work)[0], allow_pickle=False)
+        frames, slots = np.nonzero((hands != -1).any(axis=(2, 3)))
+        keys.append(np.stack([np.full_like(frames, recording), slots, frames], 1))
+        points.append(np.rint(hands[frames, slots].reshape(-1, len(COORDINATES)) * 1000).astype(np.int16))
+    folder.mkdir(exist_ok=True)
+    table = pyarrow.table(
+        [*np.concatenate(keys).T, *np.concatenate(points).T], ["hands_id", "slot", "frame", *COORDINATES]
+    )
+    pyarrow.parquet.write_table(table, folder / HANDS_FILE)
+    _write_metadata(rows, folder)
+
+
+def _write_metadata(rows: list[ManifestRow], folder: Path) -> None:
     with (folder / "metadata.csv").open("w", encoding="utf-8", newline="") as file:
         writer = csv.DictWriter(file, list(rows[0]))
         writer.writeheader()

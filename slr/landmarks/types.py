@@ -1,6 +1,7 @@
 """One frame's landmarks. Positions are in pixels of the frame, y downwards."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -21,12 +22,12 @@ class Hand:
     id: int = 0  # stays the same while the hand is followed
     carried: bool = False  # its shape has not changed, so its last reading was slid along with it
 
-    @property
+    @cached_property
     def centre(self) -> np.ndarray:
         """The middle of the palm, which stays put as fingers move."""
         return self.points[PALM, :2].mean(axis=0)
 
-    @property
+    @cached_property
     def size(self) -> float:
         """The palm's length, much the same from any side."""
         spans = np.linalg.norm(self.points[[5, 9, 17, 17]] - self.points[[0, 0, 0, 5]], axis=1)

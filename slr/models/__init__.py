@@ -19,6 +19,7 @@ from slr.models.gwo_ctransnet import GwoCTransNet
 from slr.models.joint_mlp import JointMlp
 from slr.models.lstm import LandmarkLstm
 from slr.models.motion_net import MotionNet
+from slr.models.sign_net import SignNet
 from slr.models.storage import unpack
 from slr.models.timm_classifier import TimmClassifier
 from slr.models.two_stage import FeaturesSvm, FeaturesXgboost
@@ -48,6 +49,7 @@ ARCHITECTURES = {
     "joint-mlp": Architecture(JointMlp, ("points",)),
     "crop-cnn": Architecture(CropCnn, _STILLS),
     "motion-net": Architecture(MotionNet, ("motion",)),
+    "sign-net": Architecture(SignNet, ("motion",)),
     "ct-net": Architecture(CtNet, _STILLS),
     "dual-path": Architecture(DualPath, _STILLS),
     "gwo-ctransnet": Architecture(GwoCTransNet, (*_STILLS, "clip")),

@@ -48,7 +48,8 @@ class HandShape(nn.Module):
         self.features = (21 + len(BONES)) * dimensions + len(pairs)
 
     def forward(self, points: Tensor) -> Tensor:
-        centred, bones, spans = (points.transpose(-1, -2) @ self.differences).split(self.sizes, dim=-1)
+        with torch.autocast(points.device.type, enabled=False):  # bf16 is too coarse for positions
+            centred, bones, spans = (points.transpose(-1, -2) @ self.differences).split(self.sizes, dim=-1)
         lengths = _length(bones)
         size = lengths.mean(-1, keepdim=True) * 3
         parts = [centred / size, bones / (lengths + 0.03 * size), _length(spans) / size]

@@ -16,12 +16,8 @@ _PAIRS = [[*pair] for pair in itertools.combinations([0, 4, 8, 12, 16, 20], 2)] 
 ]
 
 
-class MotionNet(nn.Module):
-    """Takes (batch, steps, 2, 21, 5) motion. It averages over a sign and its mirror image, so either hand may lead."""
-
-    def __init__(
-        self, outputs: int, width: int = 128, blocks: str = "ccacc", depth: bool = True, dropout: float = 0.2
-    ) -> None:
+class MotionEncoder(nn.Module):
+    def __init__(self, width: int, blocks: str, depth: bool, dropout: float) -> None:
         """`blocks` spells out the layers: c for convolution, a for attention. Without `depth`, z is ignored."""
         super().__init__()
         self.dimensions = 3 if depth else 2
@@ -34,17 +30,12 @@ class MotionNet(nn.Module):
             *({"c": _Convolution, "a": _AttentionBlock}[kind](width, dropout) for kind in blocks)
         )
         self.top = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 2 * width), nn.GELU())
-        self.head = nn.Sequential(nn.BatchNorm1d(2 * width), nn.Dropout(2 * dropout), nn.Linear(2 * width, outputs))
 
-    def forward(self, motion: Tensor) -> Tensor:
-        if self.training:
-            return self._score(motion)
-        both = self._score(torch.cat([motion, motion * motion.new_tensor([-1, 1, 1, 1, 1])]))
-        return both.reshape(2, motion.shape[0], -1).mean(0)
-
-    def _score(self, motion: Tensor) -> Tensor:
+    def encode(self, motion: Tensor) -> Tensor:
+        """(batch, steps, 2, 21, 5) to (batch, 2 × width)."""
         present, has_face = motion[..., :1, PRESENT], motion[..., :1, HAS_FACE]
-        shapes = self.hand(self.shape(motion[..., : self.dimensions]) * 2) * present
+        shapes = self.hand(self.shape(motion[..., : self.dimensions]) * 2)
+        shapes = shapes * present.to(shapes.dtype)
         marks = motion[..., _LANDMARKS, :2]
         places = marks.flatten(-2)
         moves = (places - _previous(places)) * present * _previous(present)
@@ -53,7 +44,23 @@ class MotionNet(nn.Module):
         own = torch.cat([places * 0.7, (moves * 4).tanh() * 2, present, has_face], -1).flatten(2)
         place = self.place(torch.cat([own, apart.flatten(2).tanh(), gaps.tanh()], -1))
         hidden = self.mix(torch.cat([shapes.flatten(2), place], -1))
-        return self.head(self.top(self.blocks(hidden)).mean(1))
+        return self.top(self.blocks(hidden)).mean(1)
+
+
+class MotionNet(MotionEncoder):
+    """Takes (batch, steps, 2, 21, 5) motion. It averages over a sign and its mirror image, so either hand may lead."""
+
+    def __init__(
+        self, outputs: int, width: int = 128, blocks: str = "ccacc", depth: bool = True, dropout: float = 0.2
+    ) -> None:
+        super().__init__(width, blocks, depth, dropout)
+        self.head = nn.Sequential(nn.BatchNorm1d(2 * width), nn.Dropout(2 * dropout), nn.Linear(2 * width, outputs))
+
+    def forward(self, motion: Tensor) -> Tensor:
+        if self.training:
+            return self.head(self.encode(motion))
+        both = self.head(self.encode(torch.cat([motion, motion * motion.new_tensor([-1, 1, 1, 1, 1])])))
+        return both.reshape(2, motion.shape[0], -1).mean(0)
 
 
 def _previous(steps: Tensor) -> Tensor:

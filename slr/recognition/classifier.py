@@ -1,6 +1,7 @@
 """A checkpoint's networks and its vocabulary, run together as one calibrated classifier."""
 
-from collections.abc import Callable, Sequence
+import copy
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -28,7 +29,14 @@ class Classifier:
         self.needs_hand = all(member.input != "frame" for member in members)
         self.needs_pixels = all(member.uses_pixels for member in members)
         self.crop_size = max(member.size * (member.input == "clip") for member in members)
-        self.vocabulary = Vocabulary(self.labels, self._load(), [member.weight for member in members])
+        weights, config = [member.weight for member in members], self.config
+        self.vocabulary = Vocabulary(self.labels, self._load(), weights, config.prior, config.unknown, config.synonyms)
+
+    def narrowed(self, labels: Collection[str]) -> "Classifier":
+        """With the same networks."""
+        narrow = copy.copy(self)
+        narrow.vocabulary = self.vocabulary.narrowed(labels)
+        return narrow
 
     def _load(self) -> Sequence[Head | None]:
         networks, heads = zip(*(_compile(self.checkpoint, member) for member in self.config.members), strict=True)

@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,9 +16,11 @@ from slr.media.clips import Clip, read_ahead
 from slr.media.files import is_pose_file, open_media
 from slr.media.photos import to_rgb
 from slr.recognition.classifier import Classifier
-from slr.recognition.results import NO_HAND, Prediction, SeenHand, Sign, Update
+from slr.recognition.inputs.motion import trim
+from slr.recognition.narrowing import Wanted, choose_labels
+from slr.recognition.results import NO_HAND, NOT_SURE, Prediction, SeenHand, Sign, Update
 from slr.recognition.scoring import misplaced
-from slr.recognition.still import read_still
+from slr.recognition.still import StillReading, read_still
 from slr.recognition.stream import Stream
 from slr.tracking import CLIP_RATE, Tracker, track_photo
 
@@ -27,10 +30,13 @@ OnUpdate = Callable[[Update, float], None]  # a frame's result, and the share of
 SPELLING_RATE = 15  # frames a second that are read: a letter lasts several of them
 
 
-def load(name: str | os.PathLike[str] = "letters", revision: str | None = None) -> "Recognizer":
+def load(
+    name: str | os.PathLike[str] = "letters", revision: str | None = None, *, vocabulary: Wanted | None = None
+) -> "Recognizer":
     """A shipped model by name, a checkpoint or bundle folder, or a Hub id at an optional revision."""
     checkpoints = open_checkpoints(name if isinstance(name, str) else Path(name), revision)
-    return Recognizer(*map(_classifier, checkpoints))
+    recognizer = Recognizer(*map(_classifier, checkpoints))
+    return recognizer if vocabulary is None else recognizer.narrowed(vocabulary)
 
 
 def _classifier(checkpoint: Checkpoint) -> Classifier:
@@ -50,9 +56,18 @@ class Recognizer:
         self.static, self.dynamic = by_kind.get(True), by_kind.get(False)
         names = {classifier.checkpoint.name for classifier in classifiers}
         self.name = names.pop() if len(names) == 1 else AUTO
-        self.labels = [label for classifier in classifiers for label in classifier.config.vocabulary]
+        self.labels = [
+            label for each in classifiers for label in each.config.vocabulary if each.vocabulary.allows(label)
+        ]
         self.clip_rate = CLIP_RATE if self.dynamic else SPELLING_RATE
         self._tracker_folder = classifiers[0].checkpoint.tracker
+
+    def narrowed(self, vocabulary: Wanted) -> "Recognizer":
+        """One that shares these networks and types only these labels: a list, a text of them, or a file's Path."""
+        known = [label for each in self.classifiers for label in each.config.vocabulary]
+        subsets = {name: labels for each in self.classifiers for name, labels in each.config.subsets.items()}
+        chosen = choose_labels(vocabulary, known, subsets, self.name)
+        return Recognizer(*(classifier.narrowed(chosen) for classifier in self.classifiers))
 
     def tracker(self) -> Tracker:
         """A new one, as this model needs it. The first compiles the networks."""
@@ -67,11 +82,22 @@ class Recognizer:
         `on_update` hears of each frame read in a clip.
         """
         name, opened = self._open(source, bgr)
-        if isinstance(opened, np.ndarray):
-            return self._read_photo(name, opened)
-        if isinstance(opened, Landmarks) and opened.is_still:
-            return self._read_still(name, opened, None)
+        if isinstance(opened, np.ndarray) or (isinstance(opened, Landmarks) and opened.is_still):
+            return self._predict_still(name, opened)
         return self._read_frames(name, *self._frames(opened), on_update)
+
+    def lookup(self, source: Readable, count: int = 10) -> list[Sign]:
+        """The likeliest entries for all of a clip as one sign, or for a photo. Without a hand there are none."""
+        name, opened = self._open(source)
+        if isinstance(opened, np.ndarray) or (isinstance(opened, Landmarks) and opened.is_still):
+            static, _, reading = self._read_still(name, opened)
+            return static.vocabulary.matches(reading.probabilities, count) if reading else []
+        if self.dynamic is None:
+            raise MediaError(f"{name}: {self.name} reads still shapes, so it looks up photos, not clips")
+        if not (frames := trim(map(self.dynamic.remember, self._frames(opened)[0]))):
+            return []
+        matches = self.dynamic.vocabulary.matches(self.dynamic.read_dynamic(frames), count)
+        return [replace(match, start=frames[0].time, end=frames[-1].time) for match in matches]
 
     def _open(self, source: Readable, bgr: bool = False) -> tuple[str, np.ndarray | Clip | Landmarks]:
         if isinstance(source, np.ndarray | Image.Image):
@@ -105,26 +131,36 @@ class Recognizer:
                 causes[min(misplaced(hand, frame) for hand in frame.hands)] += 1
             if on_update:
                 on_update(update, share_at(time))
-        if stream.finish():
-            return Prediction(name, stream.text, stream.signs, duration=time)
-        cause = NO_HAND
-        if causes:
-            cause = causes.most_common(1)[0][0] or "a hand was seen, but no sign recognised"
-            cause = "the clip is too short to hold a sign" if time < 0.4 else cause
-        return Prediction(name, message=cause, duration=time)
+        found = Prediction(name, stream.finish(), stream.signs, duration=time, unsure=stream.unsure)
+        if found.text:
+            return found
+        if not causes or time < 0.4:
+            return replace(found, message="the clip is too short to hold a sign" if causes else NO_HAND)
+        if found.unsure:
+            guesses = max(found.unsure, key=lambda sign: sign.confidence).guesses
+            return replace(found, message=f"{NOT_SURE}; the best guesses are {', '.join(guesses)}")
+        return replace(found, message=causes.most_common(1)[0][0] or "a hand was seen, but no sign recognised")
 
-    def _read_photo(self, name: str, pixels: np.ndarray) -> Prediction:
-        if self.static and self.static.uses_hands:
-            return self._read_still(name, *track_photo(pixels, self._tracker_folder))
-        return self._read_still(name, Landmarks.of([FrameLandmarks(0)]), pixels)
-
-    def _read_still(self, name: str, landmarks: Landmarks, pixels: np.ndarray | None) -> Prediction:
+    def _read_still(
+        self, name: str, still: np.ndarray | Landmarks
+    ) -> tuple[Classifier, FrameLandmarks, StillReading | None]:
         if self.static is None:
             raise MediaError(f"{name}: {self.name} reads moving signs, so it needs a clip, not a photo")
-        if (reading := read_still(self.static, pixels, landmarks.readings())) is None:
+        if isinstance(still, Landmarks):
+            return self.static, next(iter(still)), read_still(self.static, None, still.readings())
+        if not self.static.uses_hands:
+            return self.static, FrameLandmarks(0), read_still(self.static, still, [])
+        landmarks, pixels = track_photo(still, self._tracker_folder)
+        return self.static, next(iter(landmarks)), read_still(self.static, pixels, landmarks.readings())
+
+    def _predict_still(self, name: str, still: np.ndarray | Landmarks) -> Prediction:
+        static, frame, reading = self._read_still(name, still)
+        if reading is None:
             return Prediction(name, message=NO_HAND)
-        vocabulary, frame = self.static.vocabulary, next(iter(landmarks))
-        sign = Sign.best_of(vocabulary.guesses(reading.probabilities))
+        vocabulary = static.vocabulary
+        if vocabulary.allowed is not None and not vocabulary.name(reading.probabilities)[0]:
+            return Prediction(name, message="the hand shows no sign of this vocabulary")
+        sign = vocabulary.sign(reading.probabilities)
         hands = tuple(
             SeenHand.of(hand, frame, sign.label, sign.confidence)
             if hand is reading.signer

@@ -1,11 +1,12 @@
 """What recognition returns. "Nothing found" is an ordinary value."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
+from slr.errors import SlrError
 from slr.labels import letters
 from slr.landmarks import FrameLandmarks, Hand
 
@@ -22,11 +23,21 @@ class Sign:
     end: float
     confidence: float
     alternatives: dict[str, float] = field(default_factory=dict)  # the next four, likeliest first
+    synonyms: tuple[str, ...] = ()  # other names of the same sign
 
-    @classmethod
-    def best_of(cls, guesses: dict[str, float], start: float = 0.0, end: float = 0.0) -> "Sign":
-        (label, confidence), *others = guesses.items()
-        return cls(label, start, end, confidence, dict(others))
+    @property
+    def guesses(self) -> dict[str, float]:
+        return {self.label: self.confidence, **self.alternatives} if self.label else {}
+
+    def as_other(self, label: str) -> "Sign":
+        """As the user corrected it, to one of its alternatives or synonyms."""
+        guesses = self.guesses | dict.fromkeys(self.synonyms, self.confidence)
+        if label not in guesses:
+            raise SlrError(f"{label[:40]!r} is not among the guesses for this sign")
+        if label in (self.label, *self.synonyms):
+            return replace(self, label=label, synonyms=tuple(n for n in (self.label, *self.synonyms) if n != label))
+        others = {name: confidence for name, confidence in self.guesses.items() if name != label}
+        return Sign(label, self.start, self.end, guesses[label], others)
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -35,7 +46,7 @@ class Sign:
             "end": round(self.end, 3),
             "confidence": round(self.confidence, 4),
             "alternatives": {label: round(probability, 4) for label, probability in self.alternatives.items()},
-        }
+        } | ({"synonyms": list(self.synonyms)} if self.synonyms else {})
 
 
 @dataclass(frozen=True)
@@ -104,6 +115,17 @@ class Prediction:
     message: str = ""  # why there is no text
     hands: tuple[SeenHand, ...] = field(default=(), compare=False, repr=False)  # in a photo
     duration: float | None = field(default=None, compare=False, repr=False)  # of a clip, in seconds
+    unsure: tuple[Sign, ...] = field(default=(), compare=False)  # the best guesses where nothing was typed
+
+    def corrected(self, sign: Sign, label: str) -> "Prediction":
+        """With one of its signs, or of its unsure ones, read as one of that sign's guesses."""
+        new = sign.as_other(label)
+        words = [Word(tuple(new if each is sign else each for each in word.signs)) for word in self.words]
+        if any(each is sign for each in self.unsure):
+            words = sorted([*words, Word((new,))], key=lambda word: word.start)
+        signs, unsure = [each for word in words for each in word.signs], [s for s in self.unsure if s is not sign]
+        text = " ".join(word.text for word in words)
+        return replace(self, text=text, signs=tuple(signs), unsure=tuple(unsure), message="")
 
     @property
     def words(self) -> tuple[Word, ...]:
@@ -111,6 +133,8 @@ class Prediction:
 
     def to_dict(self) -> dict[str, Any]:
         found = {"source": self.source, "text": self.text, "signs": [sign.to_dict() for sign in self.signs]}
+        if self.unsure:
+            found["unsure"] = [sign.to_dict() for sign in self.unsure]
         return found | ({"message": self.message} if self.message else {})
 
 
@@ -126,3 +150,4 @@ class Update:
     progress: float = 0.0  # of that hold, from 0 to 1
     status: str = ""  # "signing" during a moving sign, and "not sure" after one that was not recognised
     finished: tuple[Word, ...] = ()  # the words that have just ended, and will not be revised; each comes once
+    offered: tuple[str, ...] = ()  # for `Stream.choose`: other readings of the last word, or of an unsure one

@@ -48,6 +48,19 @@ class Stream:
     def signs(self) -> tuple[Sign, ...]:
         return tuple(self._transcript.signs)
 
+    @property
+    def unsure(self) -> tuple[Sign, ...]:
+        """The best guesses at signs that typed nothing."""
+        return tuple(self._transcript.unsure)
+
+    @property
+    def offered(self) -> tuple[str, ...]:
+        """What `choose` takes: other readings of the last word, or the guesses at a later sign that typed nothing."""
+        if (sign := self._transcript.correctable) is None:
+            return ()
+        typed = self._transcript.signs[-1:] == [sign]
+        return (*[sign.label] * (not typed), *sign.synonyms, *sign.alternatives)
+
     def push(
         self, frame: np.ndarray | Image.Image | Landmarks, time: float | None = None, *, bgr: bool = False
     ) -> Update:
@@ -65,7 +78,7 @@ class Stream:
         """Reads a frame that is already tracked."""
         self._time, scores = frame.time, self._scorer.score(frame) if self._scorer else {}
         update = self._decoder.update(self._dynamic.remember(frame) if self._dynamic else frame, scores)
-        return replace(update, finished=words) if (words := self._transcript.take_finished()) else update
+        return replace(update, finished=self._transcript.take_finished(), offered=self.offered)
 
     def _checked(self, time: float | None) -> float:
         if time is None:
@@ -80,11 +93,15 @@ class Stream:
         self._decoder.finish()
         self._transcript.end_word()
         self._transcript.settle()
-        return Update(max(self._time, 0), self.text, finished=self._transcript.take_finished())
+        return Update(max(self._time, 0), self.text, finished=self._transcript.take_finished(), offered=self.offered)
 
     def finish(self) -> str:
         """As `flush`, but it returns the text."""
         return self.flush().text
+
+    def choose(self, label: str) -> None:
+        """Types one of `offered`, in place of the last word if it is a reading of that."""
+        self._transcript.choose(label)
 
     def backspace(self) -> None:
         self._transcript.backspace()

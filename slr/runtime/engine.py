@@ -47,3 +47,7 @@ def compile_graph(graph: Graph) -> Any:
 
 def processor() -> str:
     return str(core.get_property("CPU", "FULL_DEVICE_NAME")).strip()
+
+
+def has_bfloat16() -> bool:
+    return "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")

@@ -11,6 +11,7 @@ import numpy as np
 from slr.checkpoints import open_checkpoints
 from slr.data.datasets import read_dataset
 from slr.data.notes import note, some
+from slr.data.recordings import recordings, synonyms
 from slr.data.samples import NO_SIGN, Sample, spaced
 from slr.data.splits import by_label
 from slr.data.tracks import Loader, track, track_files, with_crops
@@ -19,7 +20,10 @@ from slr.errors import DataError
 from slr.labels import normal
 from slr.landmarks import FrameLandmarks, Hand, Landmarks
 from slr.media.files import open_media
+from slr.recognition.inputs.motion import encode, trim
 from slr.training.recipe import DataRecipe, Recipe
+
+MOTION_STEPS = 64
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,11 @@ class Example:
     @property
     def has_hand(self) -> bool:
         return bool(self.digest)
+
+    @cached_property
+    def motion(self) -> np.ndarray:
+        """As recognition encodes it, in more steps. It is kept, since every network of a recipe needs it."""
+        return encode(trim(self.landmarks()), MOTION_STEPS).astype(np.float16)
 
     def crops(self, size: int, spare: float = 1.0) -> list[FrameLandmarks]:
         return with_crops(self.sample, self.landmarks(), size, spare)
@@ -59,6 +68,7 @@ class Examples:
     train: list[Example]
     val: list[Example]
     unlabelled: list[Example]
+    synonyms: list[list[str]] = field(default_factory=list)
     without_hands: list[Sample] = field(default_factory=list)  # left out
 
     def with_hands(self) -> "Examples":
@@ -79,9 +89,18 @@ class Examples:
 
 def gather(recipe: Recipe, root: Path, cluster: str | None = None) -> Examples:
     chosen: dict[str, list[tuple[Sample, str]]] = {"train": [], "val": [], "unlabelled": []}
-    for data in recipe.data:
-        samples = read_dataset(root / data.path, data.protocol)
+    sets = [read_dataset(root / data.path, data.protocol) for data in recipe.data]
+    groups = [
+        group
+        for corpus in {data.corpus for data in recipe.data if data.corpus}
+        for group in recordings(
+            [s for data, own in zip(recipe.data, sets, strict=True) if data.corpus == corpus for s in own]
+        )
+    ]
+    tested = {sample for group in groups if any(each.split == "test" for each in group) for sample in group}
+    for data, samples in zip(recipe.data, sets, strict=True):
         _check_names(data, samples)
+        samples = [sample for sample in samples if sample not in tested]
         if sentences := [sample.path.name for sample in samples if sample.signs[1:]]:
             note(f"Training takes one sign a clip, so it leaves out those with several: {some(sentences, 3)}.")
             samples = [sample for sample in samples if not sample.signs[1:]]
@@ -93,6 +112,8 @@ def gather(recipe: Recipe, root: Path, cluster: str | None = None) -> Examples:
         chosen["unlabelled"] += [(sample, NO_SIGN) for sample in samples if sample.split in data.unlabelled]
     if earlier := _earlier_spellings(recipe):
         chosen = {part: [(s, earlier.get(label, label)) for s, label in pairs] for part, pairs in chosen.items()}
+    if groups:
+        _keep_recordings_together(chosen, groups)
     labels = sorted({label for _, label in chosen["train"]} - {NO_SIGN})
     if len(labels) < 2:
         raise DataError(f"training needs at least two labels, and found only {', '.join(map(repr, labels)) or 'none'}")
@@ -112,7 +133,7 @@ def gather(recipe: Recipe, root: Path, cluster: str | None = None) -> Examples:
         track(samples, cluster=cluster) if tracking else [lambda: Landmarks.of([FrameLandmarks(0)])] * len(samples)
     )
     train, val, unlabelled = ([Example(*each, next(tracks)) for each in part] for part in chosen.values())
-    examples = Examples(labels, train, val, unlabelled)
+    examples = Examples(labels, train, val, unlabelled, synonyms(group for group in groups if group[0] not in tested))
     if all(network.input != "frame" for network in recipe.networks):
         missed = [example.sample for example in examples.train + examples.val if not example.has_hand]
         examples = replace(examples.with_hands(), without_hands=missed)
@@ -124,6 +145,16 @@ def gather(recipe: Recipe, root: Path, cluster: str | None = None) -> Examples:
     for part in (examples.train, examples.val):
         part += _tight_crops(part, recipe.tight_crops, cluster)
     return examples
+
+
+def _keep_recordings_together(chosen: dict[str, list[tuple[Sample, str]]], groups: list[list[Sample]]) -> None:
+    """Val gives up what train also holds, and any label that train would lack."""
+    paths, labels = {sample.path for sample, _ in chosen["train"]}, {label for _, label in chosen["train"]}
+    trained = {sample.path for group in groups if any(each.path in paths for each in group) for sample in group}
+    moved = [(s, label) for s, label in chosen["val"] if s.path in trained or (label and label not in labels)]
+    chosen["train"] += moved
+    gone = set(moved)
+    chosen["val"] = [pair for pair in chosen["val"] if pair not in gone]
 
 
 def _earlier_spellings(recipe: Recipe) -> dict[str, str]:

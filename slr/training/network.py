@@ -46,7 +46,9 @@ def new_model(network: NetworkRecipe, labels: list[str], seed: int) -> nn.Module
     try:
         model = build(network, len(labels) + 1, **({"pretrained": False} if network.start_from else {}))
         if network.start_from:
-            model.load_state_dict(_earlier(network.start_from, network.architecture, labels).state_dict())
+            earlier, same_labels = _earlier(network.start_from, network.architecture, labels)
+            kept = {name: each for name, each in earlier.state_dict().items() if same_labels or name != "prototypes"}
+            model.load_state_dict(model.state_dict() | kept)
         if isinstance(model, GwoCTransNet) and model.words:
             model.set_meanings(embed_words(model.words, [*labels, "no sign"]))
         with torch.no_grad():  # so that settings which do not fit together fail before any data is cut
@@ -60,9 +62,10 @@ def new_model(network: NetworkRecipe, labels: list[str], seed: int) -> nn.Module
     return model
 
 
-def _earlier(name: str, architecture: str, labels: list[str]) -> nn.Module:
+def _earlier(name: str, architecture: str, labels: list[str]) -> tuple[nn.Module, bool]:
+    """With whether it has these labels. A sign-net's encoder serves any."""
     for part in open_checkpoints(name):
         for member in part.config.members:
-            if (member.architecture, part.config.labels) == (architecture, labels):
-                return restore(part, member)
+            if member.architecture == architecture and (part.config.labels == labels or architecture == "sign-net"):
+                return restore(part, member), part.config.labels == labels
     raise DataError(f"start_from: {name} has no {architecture} network with the same labels")

@@ -32,6 +32,7 @@ class DataRecipe(Strict):
     val: list[Split] = ["val"]
     unlabelled: list[Split] = []  # photos to adapt to; their labels are not read
     source: Name | None = None  # one name for the whole set, in place of its own sources
+    corpus: str | None = None  # sets of one corpus name their recordings alike; one in any test split is left out
     val_kept: float = Field(default=1, gt=0, le=1)  # share of val that stays out of training
     labels: dict[Name, Name] | list[Name] | None = None  # keeps only these; a table renames them, and "" is "no sign"
     skip_labels: list[Name] = []
@@ -48,6 +49,7 @@ class Augmentation(Strict):
     stretch: float = Field(default=0.15, ge=0)
     bend: float = Field(default=0.04, ge=0)
     bone_length: float = Field(default=0.05, ge=0)
+    no_sign: float = Field(default=0.15, ge=0, lt=1)  # of a batch of motion that is made up to be no sign
 
 
 class Jitter(Strict):
@@ -86,7 +88,8 @@ class NetworkRecipe(Design):
     steps: int | None = Field(default=None, gt=0)
     epochs: float | None = Field(default=None, gt=0)  # counts only without `steps`
     batch: int = Field(default=128, gt=1)  # over all processes
-    optimizer: Literal["adamw", "adam"] = "adamw"  # with adam, weight decay is an L2 penalty
+    optimizer: Literal["adamw", "adam", "muon"] = "adamw"  # with adam, weight decay is an L2 penalty
+    bfloat16: bool = False  # computes in it while training, where the device has it
     schedule: Literal["cosine", "constant"] = "cosine"
     learning_rate: float = Field(default=2e-3, gt=0)
     weight_decay: float = Field(default=0.05, ge=0)
@@ -139,6 +142,12 @@ class NetworkRecipe(Design):
         return self
 
 
+class VocabularyRecipe(Strict):
+    everyday: float = Field(default=0, ge=0)  # logits for each point of a sign's frequency in ASL-LEX
+    unknown: float | None = None  # a logit that a sign must beat
+    subsets: list[str] = []  # sources whose labels `--vocabulary` may name
+
+
 class Recipe(Strict):
     name: str
     description: str = ""
@@ -148,6 +157,7 @@ class Recipe(Strict):
     networks: list[NetworkRecipe] = Field(min_length=1)
     strokes: bool = False
     decoding: Decoding = Decoding()
+    vocabulary: VocabularyRecipe = VocabularyRecipe()
     tight_crops: float = Field(default=0, ge=0, le=1)  # share of photos also tracked cropped and stretched square
     rest_when_hanging: list[Name] = []  # labels that become "no sign" when turned to point down or lie level
     when_upright: dict[Name, Name] = {}  # what a label becomes when turned so that its index finger points up
@@ -164,6 +174,8 @@ class Recipe(Strict):
             raise ValueError("the networks must all read held shapes, or all read motion")
         if unknown := sorted(set(self.posed_no_sign) - set(SHAPES)):
             raise ValueError(f"posed_no_sign names {unknown[0]!r}, which is not one of {', '.join(SHAPES)}")
+        if not set(self.vocabulary.subsets) <= {data.source for data in self.data}:
+            raise ValueError("each of the vocabulary's subsets must be the source of a [[data]] table")
         if any(n.objective.adaptation for n in self.networks) and not any(data.unlabelled for data in self.data):
             raise ValueError("adaptation needs a [[data]] table that names unlabelled splits")
         return self

@@ -33,6 +33,7 @@ from slr.training.recipe import NetworkRecipe, Recipe, RoutedRecipe
 from slr.training.samplers.static import readings
 from slr.training.saving import save_network
 from slr.training.trainer import accelerator, fit, fit_ensemble_weights
+from slr.training.vocabulary import vocabulary_fields
 
 _AUGMENTING = {"rest_when_hanging", "when_upright", "posed_no_sign"}
 
@@ -102,6 +103,7 @@ def _train_part(recipe: Recipe, examples: Examples, work: Path, folder: Path) ->
     counts = Counter(example.sample.source for example in examples.train if not example.cropped_around)
     config = Config(
         **recipe.model_dump(include={"name", "description", "strokes", "decoding"}),
+        **vocabulary_fields(recipe, examples),
         kind=recipe.kind,
         labels=examples.labels,
         members=[Member(**member, weight=weight) for member, weight in zip(members, weights, strict=True)],

@@ -17,12 +17,15 @@ from torch.nn import functional
 from tqdm import tqdm
 
 from slr.errors import DataError, SlrError
+from slr.models.sign_net import SignNet
 from slr.models.two_stage import TwoStage
 from slr.runtime import CORES
+from slr.runtime.engine import has_bfloat16
 from slr.training.objective import batch_loss
 from slr.training.pruning import prune, sparsity
 from slr.training.recipe import NetworkRecipe
 from slr.training.samplers import BatchSampler
+from slr.training.samplers.motion import MotionSampler
 from slr.training.teacher import Teacher
 
 _WARM_UP = 0.08
@@ -68,13 +71,15 @@ def fit(
     team = accelerator()
     if all(weight.dim() < 5 for weight in model.parameters()):
         model.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-    optimizer = _optimizer(model.to(team.device), network)
+    optimizers = _optimizers(model.to(team.device), network)
     state: dict[str, Any] = {"step": 0, "curve": [], "losses": [], "seconds": 0.0, "stale": 0}
     if state_file and state_file.exists():
         state = torch.load(state_file, map_location="cpu", weights_only=True)
         model.load_state_dict(state["model"])
-        optimizer.load_state_dict(state["optimizer"])
-    shared, optimizer = team.prepare(model, optimizer)
+        for optimizer, saved_state in zip(optimizers, state["optimizers"], strict=True):
+            optimizer.load_state_dict(saved_state)
+    shared, *optimizers = team.prepare(model, *optimizers)
+    halved = torch.autocast(team.device.type, torch.bfloat16, network.bfloat16 and _has_bfloat16(team.device))
 
     started, saved = time.monotonic() - state["seconds"], time.monotonic()
     quiet = None if team.is_main_process and state_file else True
@@ -85,16 +90,18 @@ def fit(
             break
         # Seeding each step gives every process its own batches, and a resumed run the same ones.
         torch.manual_seed(hash((seed, step, team.process_index)))
-        for group in optimizer.param_groups:
+        for group in (group for optimizer in optimizers for group in optimizer.param_groups):
             group["lr"] = network.learning_rate * _rate(network, step, steps)
         shared.train()
         batch = sampler.draw(max(2, network.batch // team.num_processes))
-        loss = batch_loss(shared, model, network, batch, sampler, teacher)
-        optimizer.zero_grad()
+        with halved:
+            loss = batch_loss(shared, model, network, batch, sampler, teacher)
+        model.zero_grad()
         team.backward(loss)
         if network.clip_gradient:
             team.clip_grad_norm_(model.parameters(), network.clip_gradient)
-        optimizer.step()
+        for optimizer in optimizers:
+            optimizer.step()
         prune(model, sparsity(network.prune, step / steps))
         state["losses"].append(team.reduce(loss.detach(), "mean").item())
         if not math.isfinite(state["losses"][-1]):
@@ -113,22 +120,38 @@ def fit(
             progress.set_postfix(val=f"{point['val_accuracy']:.1%}")
         if state_file and team.is_main_process and (checking or time.monotonic() - saved > _SAVE_EVERY):
             torch.save(
-                state | {"model": model.state_dict(), "optimizer": optimizer.state_dict()},
+                state | {"model": model.state_dict(), "optimizers": [each.state_dict() for each in optimizers]},
                 state_file.with_suffix(".tmp"),
             )
             state_file.with_suffix(".tmp").replace(state_file)
             saved = time.monotonic()
     model.load_state_dict(state["best"])
+    if isinstance(model, SignNet):
+        assert isinstance(sampler, MotionSampler)
+        inputs, targets = sampler.plain()
+        with torch.no_grad():
+            model.cpu().eval().add_variants(torch.cat([model.embedding(x.float()) for x in inputs.split(256)]), targets)
+        state["logits"] = _predict(model, sampler.val[0], torch.device("cpu"))
     return Trained(model.cpu(), state["logits"], state["curve"])
 
 
-def _optimizer(model: nn.Module, network: NetworkRecipe) -> torch.optim.Optimizer:
-    weights = [weight for weight in model.parameters() if weight.requires_grad]
+def _optimizers(model: nn.Module, network: NetworkRecipe) -> list[torch.optim.Optimizer]:
+    """Muon takes only the hidden layers' matrices, and leaves the rest to AdamW."""
+    layers = [each for each in model.modules() if isinstance(each, nn.Linear) and network.optimizer == "muon"]
+    hidden = {layer.weight: None for layer in layers if layer.weight.requires_grad and min(layer.weight.shape) > 32}
+    weights = [weight for weight in model.parameters() if weight.requires_grad and weight not in hidden]
     groups = [
         {"params": [weight for weight in weights if weight.ndim > 1], "weight_decay": network.weight_decay},
         {"params": [weight for weight in weights if weight.ndim <= 1], "weight_decay": 0},
     ]
-    return {"adamw": torch.optim.AdamW, "adam": torch.optim.Adam}[network.optimizer](groups, fused=True)
+    adam = (torch.optim.Adam if network.optimizer == "adam" else torch.optim.AdamW)(groups, fused=True)
+    if not hidden:
+        return [adam]
+    return [adam, torch.optim.Muon(list(hidden), weight_decay=network.weight_decay, adjust_lr_fn="match_rms_adamw")]
+
+
+def _has_bfloat16(device: torch.device) -> bool:
+    return torch.cuda.is_bf16_supported() if device.type == "cuda" else device.type == "cpu" and has_bfloat16()
 
 
 def _rate(network: NetworkRecipe, step: int, steps: int) -> float:

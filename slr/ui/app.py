@@ -25,21 +25,35 @@ def build(catalogue: Catalogue, records: boards.Leaderboard, storage: Storage, *
     with gr.Blocks(title=title, analytics_enabled=False) as app:
         cameras = camera.watcher(_HEADER)
         model = gr.Radio(catalogue.titles, value=catalogue.titles[0], label="Model", container=False, elem_id="model")
+        vocabulary = gr.Textbox(
+            label="Only these signs",
+            placeholder="Only these signs, such as A, B, C (optional)",
+            container=False,
+            max_lines=1,
+            max_length=4000,
+            elem_id="vocabulary",
+        )
+        model.change(None, None, vocabulary, js="() => ''")
         explaining = gr.State(False)
         with gr.Tabs(overflow_behavior="wrap") as tabs:
             with gr.Tab("Live", id="live") as live_tab:
-                live.build(model)
+                live.build(model, vocabulary)
             with gr.Tab("Clips") as clips_tab:
-                clips.build(catalogue, model, storage, cameras)
+                clips.build(catalogue, model, vocabulary, storage, cameras)
             with gr.Tab("Attention") as attention_tab:
                 attention.build(catalogue, model, attention_tab, explaining, cameras)
             with gr.Tab("Leaderboard") as board_tab:
                 leaderboard.build(records, catalogue, board_tab, model, tabs)
         chart = guide.build(catalogue, model)
         for tab in (live_tab, clips_tab, attention_tab, board_tab):
-            state = [gr.update(visible=tab in (live_tab, clips_tab)), tab is attention_tab]
+            state = [*(gr.update(visible=tab in (live_tab, clips_tab)) for _ in range(2)), tab is attention_tab]
             tab.select(
-                partial(copy.deepcopy, state), None, [chart, explaining], queue=False, show_progress="hidden", **PRIVATE
+                partial(copy.deepcopy, state),
+                None,
+                [chart, vocabulary, explaining],
+                queue=False,
+                show_progress="hidden",
+                **PRIVATE,
             )
         relay = " through Gradio’s relay" * relayed
         gr.HTML(_NOTICE.format(relay=relay, minutes=storage.keep_minutes), js_on_load=None)

@@ -42,9 +42,11 @@ class Catalogue:
         self._in_use = WeakValueDictionary[str, slr.Recognizer]()  # so that no model is ever loaded twice
         self._hash = cache(weights_hash)
 
-    def recognizer(self, title: str) -> slr.Recognizer:
+    def recognizer(self, title: str, vocabulary: object = "") -> slr.Recognizer:
+        """`vocabulary` is a visitor's text, and never a file's name."""
         with self._loading[title := self._offered(title)]:
-            return self._load(self._names[title])
+            whole = self._load(self._names[title])
+        return whole.narrowed(wanted) if (wanted := str(vocabulary or "").strip()) else whole
 
     def explainer(self, title: str) -> "Explainer":
         return self._explain(self._offered(title))

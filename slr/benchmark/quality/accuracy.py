@@ -17,7 +17,7 @@ from slr.data.samples import Sample, spaced
 from slr.data.tracks import track, with_crops
 from slr.data.variants import CORRUPTIONS, LANDMARKS_ONLY, PLAIN, vary_photo
 from slr.errors import DataError
-from slr.labels import folded
+from slr.labels import squeezed
 from slr.landmarks import FrameLandmarks
 from slr.leaderboard import scores
 from slr.leaderboard.records import Guesses, Predictions
@@ -37,15 +37,17 @@ def measure(recognizer: Recognizer, samples: Sequence[Sample], variant: str, cor
         raise DataError(f"{recognizer.name} is scored on {'photos' if recognizer.static else 'clips of one sign'} only")
     if variant == LANDMARKS_ONLY or not all(sample.has_pixels for sample in samples):
         classifier.require_landmarks_suffice(str(samples[0].path.parent))
-    # Another model may spell the same label in another case.
-    spelling = {folded(sample.label): sample.label for sample in samples}
+    if any(len(sample.signs) != 1 for sample in samples):
+        raise DataError("accuracy needs one sign in each sample; for sentences or unknown signs, measure words")
+    # Another model may spell the same label in another way.
+    spelling = {squeezed(sample.label): sample.label for sample in samples}
 
     def guess(chosen: Sequence[Sample], variant: str) -> list[Guesses]:
         found = (
             _photo_guesses(classifier, chosen, variant) if all(photos) else _clip_guesses(classifier, chosen, variant)
         )
         return [
-            {spelling.get(folded(label), label): probability for label, probability in each.items()} for each in found
+            {spelling.get(squeezed(label), label): probability for label, probability in each.items()} for each in found
         ]
 
     labels, guesses = [sample.label for sample in samples], guess(samples, variant)
@@ -66,7 +68,8 @@ def measure(recognizer: Recognizer, samples: Sequence[Sample], variant: str, cor
     if not all(photos):
         # What `slr predict` prints, where the segmenter must find the sign and an unsure one is left out.
         reader, frames_of = Recognizer(classifier), _remembered(classifier, samples, variant)
-        texts = _each(lambda at: decode(reader, frames_of(at))[0].text, len(samples), "typed")
+        typed = _each(lambda at: decode(reader, frames_of(at))[0].signs, len(samples), "typed")
+        texts = [" ".join(spelling.get(squeezed(sign.label), sign.label) for sign in signs) for signs in typed]
         found["typed"] = {"all": scores.transcripts(list(zip(labels, texts, strict=True)))}
     return found
 

@@ -15,6 +15,7 @@ from slr import Landmarks, Recognizer, Stream
 from slr.data.samples import Sample
 from slr.data.tracks import track
 from slr.errors import DataError
+from slr.labels import squeezed
 from slr.landmarks import FrameLandmarks
 from slr.media.clips import Clip
 from slr.recognition.classifier import Classifier
@@ -63,22 +64,35 @@ def best_label(dynamic: Classifier, frames: Iterable[FrameLandmarks]) -> str:
 
 
 def sign_errors(words: Classifier, samples: Sequence[Sample]) -> dict[str, Any]:
-    """Edits over signs in joined streams, beside the top-1 error of the same clips alone."""
+    """Edits over signs in joined streams, beside the same clips alone: their top-1 error, and their edits as typed."""
     if not (groups := join(samples)):
         raise DataError(f"no signer has {_JOINED} clips in this split")
     with ThreadPoolExecutor(CORES) as pool:
         streams = list(tqdm(pool.map(track_joined, groups), total=len(groups), disable=None))
+
+    # One name for each sign of a stream, so that a synonym is no error.
+    def named(labels: Iterable[str], group: Sequence[Sample]) -> list[str]:
+        own = {squeezed(sample.label): sample.label for sample in group}
+        same = [names for names in words.config.synonyms if any(sample.label in names for sample in group)]
+        others = {squeezed(name): next(n for n in names if squeezed(n) in own) for names in same for name in names}
+        return [(others | own).get(squeezed(label), label) for label in labels]
+
     edits, delays = 0, []
     for group, sequence in zip(groups, streams, strict=True):
         stream, waits = decode(Recognizer(words), sequence)
-        edits += Levenshtein.distance([sample.label for sample in group], [sign.label for sign in stream.signs])
+        edits += Levenshtein.distance([sample.label for sample in group], named((s.label for s in stream.signs), group))
         delays += waits
     used = [sample for group in groups for sample in group]
-    alone = [best_label(words, load()) for load in track(used)]
+    alone, typed_edits = [], 0
+    for sample, load in zip(used, track(used), strict=True):
+        alone += named([best_label(words, landmarks := load())], [sample])
+        typed = (sign.label for sign in decode(Recognizer(words), landmarks)[0].signs)
+        typed_edits += Levenshtein.distance([sample.label], named(typed, [sample]))
     return {
         "streams": len(groups),
         "sign_error_rate": round(edits / len(used), 4),
         "isolated_error": round(float(np.mean([label != s.label for label, s in zip(alone, used, strict=True)])), 4),
+        "isolated_sign_error_rate": round(typed_edits / len(used), 4),
         "seconds_after_end_p50": round(float(np.median(delays)), 2),
         "within_half_a_second": round(float(np.mean(np.array(delays) <= 0.5)), 4),
     }

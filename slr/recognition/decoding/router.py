@@ -68,6 +68,8 @@ class Router:
 
     def _commit(self) -> None:
         self._draft.commit()
+        if not self._letters.signs:
+            self._transcript.unsure += self._words.unsure
         self._letters.clear()
         self._words.clear()
         self._stays = []

@@ -159,7 +159,7 @@ class Speller:
         return last.change >= self._settings.new_shape * (2 if last.evidence is None else 1)
 
     def _sign(self, evidence: np.ndarray, start: float, end: float) -> Sign:
-        return Sign.best_of(self._vocabulary.guesses(evidence / evidence.sum()), start, end)
+        return self._vocabulary.sign(evidence / evidence.sum(), start, end)
 
     def _type_stroke(self, stroke: strokes.Stroke, time: float) -> None:
         signs, start = self._transcript.signs, stroke.start
@@ -167,6 +167,7 @@ class Speller:
             start = min(start, signs[-1].start)
             self._transcript.backspace()
         sign = Sign(stroke.label, max(start, signs[-1].end) if signs else start, time, stroke.clarity)
-        self._transcript.add(sign)
+        if self._vocabulary.allows(sign.label):
+            self._transcript.add(sign)
         self._last, self._hold = _Typed(sign, None, None), None
         self._trajectory.restart()

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from slr.errors import SlrError
 from slr.labels import letters
 from slr.recognition.results import Sign, Word, words_in
 
@@ -10,6 +11,7 @@ from slr.recognition.results import Sign, Word, words_in
 class Transcript:
     def __init__(self) -> None:
         self.signs: list[Sign] = []
+        self.unsure: list[Sign] = []  # best guesses that were not typed
         self.text = ""
         self._lengths: list[int] = []  # of the text before each sign
         self._word_ended = False
@@ -55,6 +57,24 @@ class Transcript:
             self.signs[-1] = new
             self.text = self.text.removesuffix(old.label) + new.label
 
+    @property
+    def correctable(self) -> Sign | None:
+        """The latest whole-word sign, typed or not."""
+        if self.unsure and not (self.signs and self.signs[-1].end > self.unsure[-1].end):
+            return self.unsure[-1]
+        return self.signs[-1] if self.signs and len(letters(self.signs[-1].label)) > 1 else None
+
+    def choose(self, label: str) -> None:
+        if (sign := self.correctable) is None:
+            raise SlrError("there is no word to replace")
+        chosen = sign.as_other(label)
+        if self.unsure and sign is self.unsure[-1]:
+            self.unsure.pop()
+        else:
+            self.backspace()
+        self.add(chosen, whole_word=True)
+        self.settle()
+
     def backspace(self) -> None:
         if self.signs:
             self.signs.pop()
@@ -70,6 +90,7 @@ class Transcript:
     def clear(self) -> None:
         self.signs, self.text, self._lengths = [], "", []
         self._settled = self._reported = 0
+        self.unsure = []
 
 
 class Draft:

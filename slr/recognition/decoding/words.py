@@ -15,6 +15,7 @@ from slr.recognition.results import NOT_SURE, HandScores, SeenHand, Sign, Update
 from slr.recognition.vocabulary import Vocabulary
 
 _STARTS_TRIED = 8
+_GUESS = 0.002  # the least confidence that is worth offering
 _ANOTHER_PERSON = 2.2  # face widths that the face jumps
 
 SpanScorer = Callable[[Sequence[FrameLandmarks]], np.ndarray]  # trimmed frames to their probabilities as one sign
@@ -69,14 +70,27 @@ class WordDecoder:
     def finish(self) -> None:
         if self._readings:
             long_enough = self._frames[-1].time - self._readings[0].time > 2 * self._settings.shortest
-            shown = self._show(self._extend().signs, self._settings.confidence)
+            signs = self._extend().signs or self._as_one_sign()
+            shown = self._show(signs, self._settings.confidence)
+            if long_enough:
+                self.transcript.unsure += [s for s in signs if _GUESS <= s.confidence < self._settings.confidence]
             self._status = NOT_SURE if long_enough and not shown else ""
             self._draft.commit()
             self._frames, self._readings, self._segmenter = [], [], Segmenter(self._settings)
 
+    def _as_one_sign(self) -> tuple[Sign, ...]:
+        """The best guess at a phrase that no sign accounts for."""
+        sign = self._read(trim(self._frames))
+        return (sign,) if sign and sign.confidence < self._settings.confidence else ()
+
+    def _read(self, frames: Sequence[FrameLandmarks]) -> Sign | None:
+        if not frames or frames[-1].time - frames[0].time < self._settings.shortest:
+            return None
+        return self._vocabulary.sign(self._score(frames), frames[0].time, frames[-1].time)
+
     def _show(self, signs: tuple[Sign, ...], needed_of_last: float) -> bool:
         if signs:
-            self._guesses = {signs[-1].label: signs[-1].confidence, **signs[-1].alternatives}
+            self._guesses = signs[-1].guesses
         shown = [
             sign
             for sign in signs
@@ -92,10 +106,8 @@ class WordDecoder:
         best = replace(previous, time=now, score=previous.score - self._settings.idle_cost * (now - previous.time))
         self._readings = [reading for reading in self._readings if now - reading.time <= self._settings.longest]
         for earlier in self._readings[:1] + self._readings[1:][-_STARTS_TRIED:]:
-            frames = trim([frame for frame in phrase if frame.time >= earlier.time])
-            if not frames or frames[-1].time - frames[0].time < self._settings.shortest:
+            if (sign := self._read(trim(frame for frame in phrase if frame.time >= earlier.time))) is None:
                 continue
-            sign = Sign.best_of(self._vocabulary.guesses(self._score(frames)), frames[0].time, frames[-1].time)
             score = earlier.score + math.log(sign.confidence + 1e-9) - self._settings.sign_cost * bool(earlier.signs)
             score -= self._settings.overrun_cost * max(0, sign.end - sign.start - self._settings.usual)
             if score > best.score:

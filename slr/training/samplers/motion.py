@@ -6,37 +6,42 @@ from torch import Tensor
 
 from slr.recognition.inputs.motion import HAS_FACE, PRESENT, encode, trim
 from slr.training import posing
-from slr.training.examples import Examples
+from slr.training.examples import MOTION_STEPS, Examples
 from slr.training.recipe import NetworkRecipe, Recipe
 from slr.training.samplers import Batch, BatchSampler
 
-_STORED_STEPS = 96
-_EACH_KIND_OF_NO_SIGN = 0.03
+_KINDS_OF_NO_SIGN = 7
 
 
 class MotionSampler(BatchSampler):
     def __init__(self, examples: Examples, recipe: Recipe, network: NetworkRecipe) -> None:
         super().__init__(examples)
         self._steps, self._augmentation, self._no_sign = network.size, network.augmentation, len(examples.labels)
-        self._motions = torch.tensor(np.stack([encode(trim(e.landmarks()), _STORED_STEPS) for e in examples.train]))
+        self._motions = torch.tensor(np.stack([example.motion for example in examples.train]))
         self._targets = torch.tensor(examples.targets(examples.train))
-        self._weights = 1 / self._targets.bincount()[self._targets].double()
+        self._weights = self._targets.bincount()[self._targets].double() ** -0.7
         val = np.stack([encode(trim(example.landmarks()), network.size) for example in examples.val])
         self.val = torch.tensor(val), torch.tensor(examples.targets(examples.val))
+
+    def plain(self) -> tuple[Tensor, Tensor]:
+        """The training examples without augmentation."""
+        return self._motions[:, torch.linspace(0, MOTION_STEPS - 1, self._steps).round().long()], self._targets
 
     def draw(self, count: int) -> Batch:
         chosen = torch.multinomial(self._weights, count, replacement=True)
         targets = self._targets[chosen]
         start, end = torch.rand(2, count) ** 2 * 0.22
         end = 1 - end
-        kind = (torch.rand(count) / _EACH_KIND_OF_NO_SIGN).long()
-        rising, falling, idle, two_signs, mismatched = (kind == number for number in range(5))
+        kind = (torch.rand(count) / (self._augmentation.no_sign + 1e-9) * _KINDS_OF_NO_SIGN).long()
+        rising, falling, idle, two_signs, mismatched, passing, fidgeting = (
+            kind == torch.arange(_KINDS_OF_NO_SIGN)[:, None]
+        )
         sliver = 0.04 + torch.rand(count) * 0.16
         start, end = torch.where(rising, 0, start), torch.where(rising, sliver, end)
         start, end = torch.where(falling, 1 - sliver, start), torch.where(falling, 1, end)
         start = torch.where(idle, torch.rand(count) * 0.95, start)
         end = torch.where(idle, start + 0.03, end)
-        motion = self._motions[chosen[:, None], self._warped(start, end)]
+        motion = self._motions[chosen[:, None], self._warped(start, end)].float()
 
         other, differs = motion.roll(1, 0), targets != targets.roll(1)
         two_signs, mismatched = two_signs & differs, mismatched & differs
@@ -46,15 +51,25 @@ class MotionSampler(BatchSampler):
         )  # another sign's hands on this one's path
         motion[mismatched, ..., :3] = motion[mismatched][..., 9:10, :3] + shapes
         motion[mismatched] *= other[mismatched][..., PRESENT, None]
-        no_sign = rising | falling | idle | two_signs | mismatched
+        motion[passing], motion[fidgeting] = (
+            self._passing(motion[passing], other[passing]),
+            _fidgeting(motion[fidgeting]),
+        )
+        no_sign = rising | falling | idle | two_signs | mismatched | passing | fidgeting
         return Batch(self._vary(motion), targets.masked_fill(no_sign, self._no_sign), chosen)
+
+    def _passing(self, one: Tensor, other: Tensor) -> Tensor:
+        """Hands on their way from the end of one sign to the start of another."""
+        start, end = one[:, -2:-1], other[:, 1:2]
+        start, end = (torch.where(a[..., PRESENT, None] > 0, a, b) for a, b in ((start, end), (end, start)))
+        return start.lerp(end, torch.linspace(0, 1, self._steps)[:, None, None, None])
 
     def _warped(self, start: Tensor, end: Tensor) -> Tensor:
         """Stored steps from start to end, at a speed that wanders."""
         knots = (torch.randn(len(start), 1, 5) * 0.5).exp()
         elapsed = torch.nn.functional.interpolate(knots, self._steps, mode="linear")[:, 0].cumsum(1)
         share = (elapsed - elapsed[:, :1]) / (elapsed[:, -1:] - elapsed[:, :1])
-        return ((start[:, None] + share * (end - start)[:, None]) * (_STORED_STEPS - 1)).round().long()
+        return ((start[:, None] + share * (end - start)[:, None]) * (MOTION_STEPS - 1)).round().long()
 
     def _vary(self, motion: Tensor) -> Tensor:
         """Another signer's build and habits, another camera, and the tracker's lapses."""
@@ -87,3 +102,12 @@ class MotionSampler(BatchSampler):
         lapse = (torch.arange(self._steps)[:, None] / self._steps - torch.rand(count, 1, 2)).abs()
         present = present * (lapse > torch.rand(count, 1, 2) * 0.24 - 0.12)[..., None, None]
         return torch.cat([points, torch.ones_like(present), has_face * (1 - faceless)], -1) * present
+
+
+def _fidgeting(motion: Tensor) -> Tensor:
+    """One moment of each, which drifts and trembles at random, as in a scratch or a shuffle."""
+    count, steps = motion.shape[:2]
+    still = motion[torch.arange(count), torch.randint(steps, (count,))][:, None].repeat(1, steps, 1, 1, 1)
+    drift = (torch.randn(count, steps, 2, 1, 2) * torch.rand(count, 1, 2, 1, 1) * 0.15).cumsum(1)
+    still[..., :2] += (drift + torch.randn(count, steps, 2, 21, 2) * 0.015) * still[..., PRESENT, None]
+    return still

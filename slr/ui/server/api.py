@@ -26,10 +26,11 @@ def build(catalogue: Catalogue, records: Leaderboard, storage: Storage) -> None:
             for title in catalogue.titles
         }
 
-    def predict(file: gr.FileData, model: str = catalogue.titles[0]) -> dict[str, Any]:
+    def predict(file: gr.FileData, model: str = catalogue.titles[0], vocabulary: str = "") -> dict[str, Any]:
         """Reads a photo or a clip. The answer is that of `slr predict --json`."""
         return _answer(
-            file, lambda path: replace(catalogue.recognizer(model).predict(path), source=path.name).to_dict()
+            file,
+            lambda path: replace(catalogue.recognizer(model, vocabulary).predict(path), source=path.name).to_dict(),
         )
 
     def explain(file: gr.FileData, model: str = catalogue.titles[0], method: str = "") -> tuple[str, gr.FileData]:

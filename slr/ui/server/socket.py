@@ -1,6 +1,7 @@
 """The live tab's WebSocket. A connection owns its stream, so visitors share nothing and leave nothing behind.
 
-The page sends frames (a little-endian float64 of seconds, then a JPEG) and the commands "backspace" and "clear".
+The page sends frames (a little-endian float64 of seconds, then a JPEG) and the commands "backspace", "clear" and
+"choose LABEL".
 Each message gets one JSON reply. The page waits for replies, so a slow server gets fewer frames.
 """
 
@@ -25,6 +26,7 @@ from slr.ui.server import limits
 
 _STAMP = struct.Struct("<d")
 _COMMANDS = {"backspace": Stream.backspace, "clear": Stream.clear}
+_CHOOSE = "choose "
 
 
 def live_route(catalogue: Catalogue) -> WebSocketRoute:
@@ -42,7 +44,8 @@ def live_route(catalogue: Catalogue) -> WebSocketRoute:
                     raise SlrError("This server is busy with other visitors. Try again in a minute.")
                 visitors.add(id(socket))
                 title = socket.query_params.get("model", catalogue.titles[0])
-                await _converse(socket, await run_in_threadpool(catalogue.recognizer, title), workers)
+                vocabulary = socket.query_params.get("vocabulary")
+                await _converse(socket, await run_in_threadpool(catalogue.recognizer, title, vocabulary), workers)
             except SlrError as error:
                 await socket.send_json({"error": str(error)})
                 await socket.close()
@@ -82,9 +85,15 @@ def _from_our_page(socket: WebSocket) -> bool:
 
 def answer(stream: Stream, frame: bytes | None, command: str | None) -> dict[str, Any]:
     if frame is None:
-        if command not in _COMMANDS:
-            raise SlrError(f"A command must be one of: {', '.join(_COMMANDS)}.")
-        _COMMANDS[command](stream)
+        if command and command.startswith(_CHOOSE):
+            if (
+                label := command.removeprefix(_CHOOSE)
+            ) in stream.offered:  # or else a new sign has come since the click
+                stream.choose(label)
+        elif command in _COMMANDS:
+            _COMMANDS[command](stream)
+        else:
+            raise SlrError(f"A command must be one of: {', '.join(_COMMANDS)}, {_CHOOSE}LABEL.")
         return {"text": stream.text}
     if len(frame) > limits.FRAME_MEGABYTES * 1e6:
         raise SlrError(f"A frame may be at most {limits.FRAME_MEGABYTES} MB.")
@@ -111,4 +120,5 @@ def _to_message(update: Update) -> dict[str, Any]:
         "holding": update.holding,
         "progress": round(update.progress, 2),
         "status": update.status,
+        "offered": update.offered,
     }

@@ -12,6 +12,7 @@ const root = find(".slr-live"), video = find("video"), overlay = find("canvas"),
 const grab = document.createElement("canvas");
 const grabContext = grab.getContext("2d", { willReadFrequently: true });
 let socket = null, inFlight = 0, frameRequest = 0, handSeen = 0, timings = [], speedShown = 0;
+let vocabulary = "", offers = "";
 let earlier = "", current = ""; // text from closed connections, and from this one
 
 function write(node, text) {
@@ -64,6 +65,7 @@ function connect() {
   const address = new URL("live", location.origin + location.pathname.replace(/\/?$/, "/"));
   address.protocol = location.protocol.replace("http", "ws");
   address.searchParams.set("model", model);
+  address.searchParams.set("vocabulary", vocabulary);
   socket = new WebSocket(address);
   socket.onmessage = (event) => receive(JSON.parse(event.data));
   socket.onclose = () => stop("The connection to the server was lost. Start again to reconnect.");
@@ -78,6 +80,7 @@ function disconnect() {
   socket = null;
   earlier = transcript.textContent;
   current = "";
+  showOffers([]);
 }
 
 function capture(now, frame) {
@@ -108,10 +111,11 @@ function receive(result) {
   inFlight--;
   drawHands(result.hands);
   showGuesses(result);
+  showOffers(result.offered);
   const now = performance.now(), latency = now - result.time * 1000;
   if (result.hands.length) handSeen = now;
   const noHand = now - handSeen > 1500 ? "No hand seen. Raise it into view, with light in front of you." : "";
-  write(find(".slr-hint"), result.status === "not sure" && now - handSeen < 2500 ? "Not sure about that sign. Try it again." : noHand);
+  write(find(".slr-hint"), result.status === "not sure" && now - handSeen < 2500 ? "Not sure about that sign. Choose a guess, or try again." : noHand);
   showSpeed(now, latency);
   root.dispatchEvent(new CustomEvent("slr-result", { bubbles: true, detail: { now, latency } }));
 }
@@ -152,6 +156,15 @@ function showGuesses({ guesses, holding, progress, status }) {
   write(ring.firstElementChild, holding || (status === "signing" ? "…" : ""));
 }
 
+function showOffers(labels) {
+  if (offers === (offers = labels.join("\n"))) return;
+  find(".slr-offers").replaceChildren(...labels.map((textContent) => {
+    const button = Object.assign(document.createElement("button"), { textContent, className: "slr-offer" });
+    button.dataset.action = "choose";
+    return button;
+  }));
+}
+
 function showSpeed(now, latency) {
   timings = [...timings.filter((timing) => now - timing.now < 2000), { now, latency }];
   if (now - speedShown < 500 || timings.length < 2) return;
@@ -169,6 +182,7 @@ const actions = {
     earlier = [...earlier].slice(0, -1).join("").trimEnd();
     showText();
   },
+  choose: (button) => socket?.send(`choose ${button.textContent}`),
   clear() {
     earlier = current = "";
     if (socket?.readyState === WebSocket.OPEN) socket.send("clear");
@@ -187,11 +201,14 @@ const actions = {
 };
 
 element.addEventListener("click", ({ target }) => actions[target.dataset.action]?.(target));
-window.addEventListener("slr-model", ({ detail }) => {
-  model = detail;
+function switchTo(title, labels) {
+  if (title === model && labels === vocabulary) return;
+  [model, vocabulary] = [title, labels];
   if (!socket) return;
   disconnect();
   connect();
-});
+}
+window.addEventListener("slr-model", ({ detail }) => switchTo(detail, ""));
+window.addEventListener("slr-vocabulary", ({ detail }) => switchTo(model, detail));
 // On another tab, the camera should not stay on unseen.
 new ResizeObserver(() => root.offsetParent === null && root.dataset.state === "on" && actions.stop()).observe(root);

@@ -11,8 +11,10 @@ def problem(message: str) -> str:
 
 def summary(prediction: Prediction, duration: float = 0) -> str:
     """The text, and each sign with its confidence. A clip, which has a duration, also gets a timeline."""
-    if not prediction.signs:
+    if not (prediction.signs or prediction.unsure):
         return problem(f"{prediction.source}: {prediction.message}.")
+    rows = sorted(enumerate((*prediction.signs, *prediction.unsure)), key=lambda each: each[1].start)
+    body = "".join(_row(at, sign, bool(duration), at < len(prediction.signs)) for at, sign in rows)
     bars = "".join(
         f'<span style="left:{sign.start / duration:.2%};width:{(sign.end - sign.start) / duration:.2%};'
         f'--share:{sign.confidence:.2f}" title="{escape(sign.label)}">{escape(sign.label)}</span>'
@@ -21,15 +23,20 @@ def summary(prediction: Prediction, duration: float = 0) -> str:
     track = f'<div class="slr-track" aria-hidden="true">{bars}</div>'
     track += f'<p class="slr-axis"><i>0 s</i><i>{duration:.1f} s</i></p>'
     return f"""<section class="slr-card"><h2>{escape(prediction.source)}</h2>
-        <p class="slr-text" role="status">{escape(prediction.text)}</p>{track if duration else ""}
+        <p class="slr-text" role="status">{escape(prediction.text or "Not sure")}</p>{track if duration else ""}
         <div class="slr-signs" tabindex="0"><table><thead><tr><th>Sign</th>{"<th>Time</th>" if duration else ""}
         <th>Confidence</th><th>Or</th></tr></thead>
-        <tbody>{"".join(_row(sign, bool(duration)) for sign in prediction.signs)}</tbody></table></div></section>"""
+        <tbody>{body}</tbody></table></div></section>"""
 
 
-def _row(sign: Sign, timed: bool) -> str:
-    others = ", ".join(
-        f"{escape(label)} {probability:.0%}" for label, probability in sign.alternatives.items() if probability >= 0.01
+def _row(at: int, sign: Sign, timed: bool, typed: bool) -> str:
+    """A click on another reading puts it in the text."""
+    others = dict.fromkeys(sign.synonyms, "") if typed else {sign.label: f" {sign.confidence:.0%}"}
+    others |= {label: f" {share:.0%}" for label, share in sign.alternatives.items() if share >= 0.01 or not typed}
+    buttons = "".join(
+        f'<button class="slr-offer" data-sign="{at}" value="{escape(label)}">{escape(label)}{share}</button>'
+        for label, share in others.items()
     )
     time = f"<td>{sign.start:.1f}–{sign.end:.1f} s</td>" if timed else ""
-    return f"<tr><th>{escape(sign.label)}</th>{time}<td>{sign.confidence:.0%}</td><td>{others}</td></tr>"
+    label, confidence = (escape(sign.label), f"{sign.confidence:.0%}") if typed else ("?", "")
+    return f"<tr><th>{label}</th>{time}<td>{confidence}</td><td>{buttons}</td></tr>"

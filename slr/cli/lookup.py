@@ -1,0 +1,31 @@
+"""Look a sign up: list the ten likeliest entries for each clip."""
+
+import argparse
+import json
+
+from slr.cli.inputs import Advance, Batch, add_model_arguments, files_of, load_model, say
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="+", metavar="CLIP")
+    add_model_arguments(parser, default="asl-words")
+    parser.add_argument("--json", action="store_true", help="print one JSON object a line for each input")
+
+
+def run(options: argparse.Namespace) -> int:
+    from slr.recognition.results import NO_HAND
+
+    recognizer, batch = load_model(options), Batch(list(files_of(options.paths)), as_json=options.json)
+
+    def look_up(source: str, _: Advance) -> str:
+        matches = recognizer.lookup(source)
+        if options.json:
+            kept = ("label", "confidence", "synonyms")
+            entries = [{key: value for key, value in match.to_dict().items() if key in kept} for match in matches]
+            return json.dumps({"source": source, "matches": entries} | ({} if matches else {"message": NO_HAND}))
+        lines = [f"\n  {match.confidence:4.0%}  {', '.join([match.label, *match.synonyms])}" for match in matches]
+        return f"{source}:{''.join(lines) or f' {NO_HAND}'}"
+
+    for text in batch.each(look_up):
+        say(text)
+    return batch.status

@@ -1,0 +1,11 @@
+"""Facts from ASL-LEX 2.0, by Sehyr, Caselli, Cohen-Goldberg and Emmorey (2021), under CC BY-NC 4.0."""
+
+import csv
+import lzma
+from pathlib import Path
+
+
+def sign_frequencies() -> dict[str, float]:
+    """How often deaf signers say that they meet a sign, from 1 to 7. A gloss of several signs has the highest."""
+    with lzma.open(Path(__file__).with_name("asl_lex.csv.xz"), "rt", encoding="utf-8", newline="") as file:
+        return {row["gloss"]: float(row["frequency"]) for row in csv.DictReader(file)}
