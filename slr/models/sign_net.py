@@ -6,13 +6,16 @@ from torch.nn import functional
 
 from slr.models.motion_net import MotionEncoder
 
-SCALE = 16  # from cosines to logits
+_SCALE = 12  # from cosines to logits
 _WRONG_SIDE = 0.05  # share of training examples that are mirrored wrongly, as a few will be in use
 _KNUCKLE = 9
+_HUBNESS, _NEIGHBOURS = 0.3, 10
 
 
 class SignNet(MotionEncoder):
     """Takes (batch, steps, 2, 21, 5) motion. A label scores as the nearest of its prototypes, one for each variant."""
+
+    bias: Tensor
 
     def __init__(
         self,
@@ -27,6 +30,7 @@ class SignNet(MotionEncoder):
         super().__init__(width, blocks, depth, dropout)
         self.embed = nn.Sequential(nn.BatchNorm1d(2 * width), nn.Dropout(2 * dropout), nn.Linear(2 * width, embedding))
         self.prototypes = nn.Parameter(torch.randn(outputs * prototypes, embedding) * 0.05)
+        self.register_buffer("bias", torch.zeros(outputs))
         self._each, self._learning = prototypes, False
 
     def embedding(self, motion: Tensor) -> Tensor:
@@ -41,11 +45,14 @@ class SignNet(MotionEncoder):
         return functional.normalize(self.embed(features.float()).float())
 
     def forward(self, motion: Tensor) -> Tensor:
-        scaled = SCALE * self.embedding(motion)
+        scaled = _SCALE * self.embedding(motion)
         self._learning |= self.training
         if self._learning:  # one prototype a label, until `add_variants`
             return functional.linear(scaled, functional.normalize(self.prototypes[:: self._each]))
-        return functional.linear(scaled, self.prototypes).reshape(motion.shape[0], -1, self._each).amax(2)
+        return self._nearest(scaled) + self.bias
+
+    def _nearest(self, embeddings: Tensor) -> Tensor:
+        return functional.linear(embeddings, self.prototypes).reshape(embeddings.shape[0], -1, self._each).amax(2)
 
     @torch.no_grad()
     def add_variants(self, embeddings: Tensor, targets: Tensor) -> None:
@@ -56,6 +63,12 @@ class SignNet(MotionEncoder):
             variants[label] = _clusters(embeddings[targets == label], self._each)
         self.prototypes.copy_(((learned[:, None] + variants) / 2).flatten(0, 1))
         self._learning = False
+        # A label that lies near many others' examples would draw their signs too (Conneau et al., 2018).
+        nearest = torch.full((_NEIGHBOURS, len(learned)), -1.0)
+        for some, own in zip(embeddings.split(512), targets.split(512), strict=True):
+            nearest = torch.cat([nearest, self._nearest(some).scatter(1, own[:, None], -1)]).topk(_NEIGHBOURS, 0).values
+        crowding = nearest.mean(0)[:-1]
+        self.bias[:-1] = _SCALE * _HUBNESS * (crowding.mean() - crowding)
 
 
 def _clusters(points: Tensor, count: int) -> Tensor:
