@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import struct
 from urllib.parse import urlsplit
 
@@ -79,6 +80,36 @@ def test_signing_a_word_at_the_camera(needs_chromium, address, dataset, model):
         click(page, "Start camera")
         expect(page.get_by_role("log", name="Transcript")).to_contain_text("book")
         expect(page.locator(".slr-guesses b:not(:empty)")).to_have_count(5)
+
+
+def test_a_lesson_narrows_the_words_and_a_click_replaces_one(needs_chromium, address, dataset):
+    clip = dataset("asl-course") / "signs/please.mp4"
+    frames = list(Clip(clip).frames())
+    with chromium(frames + [Frame(np.zeros_like(frames[0].pixels), 0)] * 200) as page:
+        page.goto(address)
+        page.get_by_label("ASL words").check()
+        expect(page.locator(".slr-words li")).to_have_count(2000)
+        page.get_by_placeholder("Only these signs").fill("please, sorry")
+        click(page, "Start camera")
+        transcript, offers = page.get_by_role("log", name="Transcript"), page.locator(".slr-offers button")
+        expect(transcript).to_have_text("please")
+        expect(offers).to_have_text(["sorry"])
+        offers.click()
+        expect(transcript).to_have_text("sorry")
+
+        click(page, "Clips", "tab")
+        page.get_by_placeholder("Only these signs").fill("sorry, coffee")
+        page.locator("#upload input[type=file]").set_input_files(clip)
+        expect(page.locator("#summary")).to_contain_text(re.compile("Not sure|no sign recognised"))
+        page.get_by_placeholder("Only these signs").fill("")
+        page.get_by_placeholder("Only these signs").press("Enter")
+        expect(page.locator(".slr-text")).to_have_text("please")
+        other = (button := page.locator("#summary .slr-offer").first).get_attribute("value")
+        button.click()
+        expect(page.locator(".slr-text")).to_have_text(other)
+        with page.expect_download() as download:
+            click(page, "Download SRT")
+        assert download.value.path().read_text().strip().endswith(other)
 
 
 def test_a_stalled_server_is_sent_no_backlog(needs_chromium, address):

@@ -27,6 +27,12 @@ def test_python_examples_run(page, user_folder, cab_frames, capsys):
     assert capsys.readouterr().out.splitlines()[-1] == "CAB"
 
 
+def test_the_mediapipe_example_runs(needs_mediapipe, user_folder, capsys):
+    (example,) = python_examples("docs/landmarks.md")
+    exec(example, {})
+    assert capsys.readouterr().out == "CAB\n"
+
+
 def test_the_readmes_commands_run(cli, user_folder):
     commands = re.findall(
         r"^slr (.+)", "\n".join(re.findall(r"```sh\n(.*?)```", PAGES[0].read_text(), re.DOTALL)), re.M

@@ -96,7 +96,7 @@ def test_isl_csltr_words_are_photos_and_sentences_are_clips(tmp_path):
         read_dataset(tmp_path)
 
 
-@pytest.mark.parametrize("name", ["asl-digits", "asl-spelling", "isl-emergency"])
+@pytest.mark.parametrize("name", ["asl-course", "asl-digits", "asl-spelling", "isl-emergency"])
 def test_manifests_list_the_samples_that_results_were_measured_on(dataset, name):
     with (dataset(name) / "metadata.csv").open(newline="") as file:
         assert prepare.read_manifest(name) == list(csv.DictReader(file))
@@ -114,6 +114,9 @@ def test_prepare_rebuilds_photos_clips_and_landmarks_from_a_git_host(cli, photo,
         for axis, value in (("x", 0.25), ("y", 0.5))
     }
     (source / "bank.json").write_text(json.dumps(points))
+    hands = np.full((3, 2, 21, 3), -1.0)
+    hands[1, 1] = np.linspace((0.25, 0.5, 0), (0.3, 0.4, -0.01), 21)
+    np.save(source / "00007.npy", hands)
     for command in (
         "init",
         "add .",
@@ -128,6 +131,8 @@ def test_prepare_rebuilds_photos_clips_and_landmarks_from_a_git_host(cli, photo,
         "mixed": f"file_name,label,split,origin\nL/1.webp,L,val,{origin}/my photos/1.PNG\n"
         f"wave/1.mp4,wave,val,{origin}/frames/wave_*_image.png",
         "points": f"id,label,split,origin\nbank_1,bank,val,{origin}/bank.json",
+        "hands": "id,label,split,hands_id,frames,fps,aspect,face_x,face_y,face_width,origin\n"
+        + "".join(f"{n},{label},val,00007,3,25,2,0.5,0.2,0.1,{origin}/00007.npy\n" for n, label in enumerate("ab")),
         "moved": f"file_name,label,origin\nL/1.webp,L,{origin}/frames/absent.png",
         "gone": f"file_name,label,origin\nL/1.webp,L,someone/gone/{commit}/1.png",
     }
@@ -142,6 +147,10 @@ def test_prepare_rebuilds_photos_clips_and_landmarks_from_a_git_host(cli, photo,
     assert still.path.read_bytes() == photo.read_bytes() and played(moving.path) == [6, 12, 18]
     (sample,) = read_dataset(tmp_path / "data/points.parquet")
     assert sample.stored.array().shape == (2, 67, 2) and (sample.stored.array() == (0.25, 0.5)).all()
+    assert cli("prepare", "hands", *options)[0] == 0
+    one, other = read_dataset(tmp_path / "data/hands")
+    assert one.recording == other.recording and [len(frame.hands) for frame in one.landmarks()] == [0, 1, 0]
+    assert one.landmarks().points[1, 0, -1].tolist() == [600, 400, -20]
     for name, cause in {
         "mixed": "already exists",
         "moved": "does not hold",

@@ -73,6 +73,16 @@ def test_own_photos_to_a_model_that_predict_and_serve_accept(cli, gestures, tmp_
     assert status == 1 and "already exists" in error
 
 
+def test_a_sign_net_trains_and_its_encoder_starts_another_vocabulary(train, moves):
+    settings = "data.path=moves", "architecture=sign-net", "size=12", "optimizer=muon", "bfloat16=true", "keep=last"
+    small = 'settings={width=48, blocks="c", embedding=40}', "learning_rate=1e-2", "batch=32", "checks=1"
+    first = train(*settings, *small, "steps=80", data=moves.parent)
+    renamed = 'data.labels={sideways="no", "up and down"="yes"}'
+    second = train(*settings, *small, "steps=20", renamed, f"start_from={first}", data=moves.parent)
+    clip = moves / "sideways/signer-2/1.mp4"
+    assert [slr.load(model).lookup(clip)[0].label for model in (first, second)] == ["sideways", "no"]
+
+
 def test_own_clips_to_a_model_that_finds_each_sign_in_a_stream(cli, moves, tmp_path):
     assert cli("train", moves, "--out", tmp_path / "model")[0] == 0
     order = ["sideways", "up and down", "sideways"]

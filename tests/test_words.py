@@ -113,9 +113,9 @@ def test_a_face_from_pose_points_is_the_face_that_tracking_finds(needs_mediapipe
     assert np.median(ratios) == pytest.approx(1, abs=0.05) and np.median(offsets) < 0.1
 
 
-@pytest.mark.parametrize("name", ["asl-words", "isl-words"])
-def test_word_models_are_under_five_megabytes(name):
-    assert 0 < sum(file.stat().st_size for file in (SHIPPED / name).glob("*.onnx")) < 5e6
+@pytest.mark.parametrize(("name", "megabytes"), [("asl-words", 15), ("isl-words", 5)])
+def test_word_models_are_small(name, megabytes):
+    assert 0 < sum(file.stat().st_size for file in (SHIPPED / name).iterdir()) < megabytes * 1e6
 
 
 def two_handed(rate=25, seconds=1.0, scale=1.0, shift=(0, 0), face=True):

@@ -12,7 +12,7 @@ from slr.tracking.files import installed_files
 _PACKAGE = Path(__file__).parent.parent
 # A wheel carries these inside the package; a checkout has them beside it.
 _TOP = _PACKAGE / "space" if (_PACKAGE / "space").is_dir() else _PACKAGE.parent
-_TOP_FILES = ["README.md", "LICENSE", "app.py", "requirements.txt", "docs/live.png"]
+_TOP_FILES = ["README.md", "LICENSE", "app.py", "requirements.txt", "packages.txt", "docs/live.png"]
 _NOT_SERVED = {"benchmark", "export", "search", "training", "space", "weights", "records"}
 _OURS = ("slr/", "weights/", "leaderboard/")
 

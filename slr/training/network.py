@@ -47,7 +47,11 @@ def new_model(network: NetworkRecipe, labels: list[str], seed: int) -> nn.Module
         model = build(network, len(labels) + 1, **({"pretrained": False} if network.start_from else {}))
         if network.start_from:
             earlier, same_labels = _earlier(network.start_from, network.architecture, labels)
-            kept = {name: each for name, each in earlier.state_dict().items() if same_labels or name not in ("prototypes", "bias")}
+            kept = {
+                name: each
+                for name, each in earlier.state_dict().items()
+                if same_labels or name not in ("prototypes", "bias")
+            }
             model.load_state_dict(model.state_dict() | kept)
         if isinstance(model, GwoCTransNet) and model.words:
             model.set_meanings(embed_words(model.words, [*labels, "no sign"]))

@@ -3,6 +3,7 @@
 from html import escape
 
 from slr import Prediction, Sign
+from slr.labels import letters
 
 
 def problem(message: str) -> str:
@@ -32,7 +33,8 @@ def summary(prediction: Prediction, duration: float = 0) -> str:
 def _row(at: int, sign: Sign, timed: bool, typed: bool) -> str:
     """A click on another reading puts it in the text."""
     others = dict.fromkeys(sign.synonyms, "") if typed else {sign.label: f" {sign.confidence:.0%}"}
-    others |= {label: f" {share:.0%}" for label, share in sign.alternatives.items() if share >= 0.01 or not typed}
+    is_word = len(letters(sign.label)) > 1  # a word's unlikely readings are still worth a click
+    others |= {label: f" {share:.0%}" for label, share in sign.alternatives.items() if share >= 0.01 or is_word}
     buttons = "".join(
         f'<button class="slr-offer" data-sign="{at}" value="{escape(label)}">{escape(label)}{share}</button>'
         for label, share in others.items()
