@@ -169,7 +169,7 @@ def from_the_wrist(root):
     """As in the best-known tutorial: no header, numbers for labels, and their names in a second file."""
     offsets = [(label, ((points - points[0])[:, :2] * SIZE).ravel()) for label, points in takes()]
     (root / "hands_classifier_label.csv").write_text("\n".join(SHAPES))
-    return table(lambda: [[list(SHAPES).index(label), *row / np.abs(row).max()] for label, row in offsets])(root)
+    return table(lambda: [[f"{list(SHAPES).index(label):e}", *row / np.abs(row).max()] for label, row in offsets])(root)
 
 
 def files(save):
@@ -190,6 +190,7 @@ LAYOUTS = {
             ["My hands"],
             ["Class", *sorted(named("xyz"), key=lambda name: name[0])],
             *([label, *(str(value).replace(".", ",") for value in p.T.ravel())] for label, p in takes()),
+            ["Total", *[3] * 63],
         ],
         ";",
     ),

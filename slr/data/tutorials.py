@@ -57,12 +57,17 @@ def read_landmark_table(table: Path) -> list[Sample]:
     names = {str(at): cells[0] for at, (_, cells) in enumerate(read_cells(listed, any))} if listed.is_file() else {}
     samples = []
     for number, (where, cells) in enumerate(rows[first:], 1):
-        try:
-            values = np.array([[cells[at].replace(",", ".") or "nan" for at in columns]], np.float32)
-        except (ValueError, IndexError):
-            raise DataError(f"{where}: expected a label and {len(columns)} numbers") from None
-        if not (name := "".join(cells[label : label + 1])):
+        if len(cells) <= max(label, *columns):
+            raise DataError(f"{where}: expected a label and {len(columns)} numbers")
+        if not (name := cells[label]):
             raise DataError(f"{where}: label is empty")
+        if number == len(rows) - first and name.lower() in ("total", "sum"):  # a spreadsheet's last row
+            break
+        if bad := next((cells[at] for at in columns if cells[at] and not _NUMBER.fullmatch(cells[at])), None):
+            raise DataError(f"{where}: {bad!r} is not a number")
+        values = np.array([[cells[at].replace(",", ".") or "nan" for at in columns]], np.float32)
+        if _NUMBER.fullmatch(name):  # NumPy saves 1 as 1.000e+00
+            name = f"{float(name.replace(',', '.')):g}"
         own = dict(zip(header, cells, strict=False))
         split, stored = split_of(own.get("split", ""), where), Stored(values.copy, _to_landmarks)
         samples.append(Sample(table / str(number), names.get(name, name), own.get("signer", ""), "", split, stored))

@@ -6,7 +6,7 @@ from slr.landmarks.types import Hand
 
 _SKIN_TINT = ((np.arange(256)[:, None] / 255) ** 0.7 * (255, 208, 178)).astype(np.uint8)
 _GREY = 6  # levels between a pixel's channels that compression can account for
-_DIM = 50
+_DIM = 100  # for the brightest parts: a dark backdrop alone does no harm
 _BLUE = 1.2  # times more blue than red, which no skin has in ordinary light
 
 
@@ -15,7 +15,7 @@ def is_grey(pixels: np.ndarray) -> bool:
 
 
 def is_dim(pixels: np.ndarray) -> bool:
-    return bool(np.median(pixels[::16, ::16]) < _DIM)
+    return bool(np.percentile(pixels[::16, ::16], 98) < _DIM)
 
 
 def tint(pixels: np.ndarray) -> np.ndarray:
