@@ -4,6 +4,7 @@
 set -euo pipefail
 data=$(realpath "$1") only=${2:-}
 cd "$(dirname "$0")/.."
+kept=leaderboard/checkpoints
 
 # measure FOLDER/NAME MEASURE SET OPTION...
 measure() {
@@ -19,19 +20,22 @@ for model in "${letters[@]}"; do
   measure "results/asl-letters-$model" accuracy asl-letters --model "$model"
 done
 measure results/asl-letters-dual-path-cnn accuracy asl-letters --model leaderboard/checkpoints/dual-path-cnn --family ablation
+measure results/asl-letters-landmarks-letters accuracy asl-letters --variant landmarks
 measure results/asl-digits-digits accuracy asl-digits --model digits
 measure results/asl-spelling-letters spelling asl-spelling
 measure results/asl-spelling-val-letters spelling asl-spelling --split val
 
-measure results/wlasl100-asl-words accuracy wlasl100 --model asl-words --robustness 0
+measure results/wlasl2000-asl-words accuracy wlasl2000 --model asl-words
+measure results/wlasl2000-by-signer accuracy wlasl2000 --model $kept/asl-words-by-signer --protocol by-signer
+measure results/wlasl100-asl-words-all accuracy wlasl100 --model asl-words --robustness 0
+narrowed=(--model asl-words --vocabulary wlasl100 --robustness 0)
+measure results/wlasl100-asl-words accuracy wlasl100 "${narrowed[@]}"
 for variant in mirrored wide 15-fps; do
-  measure "results/wlasl100-$variant-asl-words" accuracy wlasl100 --model asl-words --variant $variant
+  measure "results/wlasl100-$variant-asl-words" accuracy wlasl100 "${narrowed[@]}" --variant $variant
 done
-measure results/wlasl100-by-signer accuracy wlasl100 --model leaderboard/checkpoints/asl-words-by-signer --protocol by-signer --robustness 0
 measure results/wlasl12-lstm-3dcnn accuracy wlasl100 --model lstm-3dcnn --labels-of lstm-3dcnn --robustness 0
-measure results/wlasl12-asl-words accuracy wlasl100 --model asl-words --robustness 0 --labels-of lstm-3dcnn
+measure results/wlasl12-asl-words accuracy wlasl100 "${narrowed[@]}" --labels-of lstm-3dcnn
 measure results/include50-isl-words accuracy include50.parquet --model isl-words
-measure results/include50-asl-words accuracy include50.parquet --model asl-words --notes "Another language: it should type nothing."
 measure results/isl-emergency-motion-net accuracy isl-emergency --model leaderboard/checkpoints/isl-emergency --robustness 32
 measure results/isl-emergency-ect-atso accuracy isl-emergency --model ect-atso --robustness 32
 
@@ -52,7 +56,7 @@ exported letters onnx -int8 asl-letters
 exported letters litert float asl-letters
 exported letters litert -int8 asl-letters
 exported digits openvino -int8 asl-digits
-exported asl-words openvino -int8 wlasl100
+exported asl-words openvino -int8 wlasl2000
 exported lstm-3dcnn openvino -int8 wlasl100 --labels-of lstm-3dcnn
 exported isl-words openvino -int8 include50.parquet
 exported ect-atso openvino -int8 isl-emergency
@@ -65,13 +69,23 @@ photo_runs=(asl-alphabet-{ensemble,joined} ct-net-{overlay-long,uniform,overlay,
 # shellcheck disable=SC2046
 measure costs/photos cost asl-letters --model "${letters[@]}" digits leaderboard/checkpoints/dual-path-cnn $(trained "${photo_runs[@]}")
 # shellcheck disable=SC2046
-measure costs/clips cost isl-emergency --model ect-atso asl-words isl-words lstm-3dcnn leaderboard/checkpoints/isl-emergency \
+measure costs/clips cost isl-emergency --model ect-atso lstm-3dcnn leaderboard/checkpoints/isl-emergency \
   $(trained ect-{paper,whole,no-grain,no-cnn,no-irffn} gwo-ctransnet-clips 3d-cnn-{pruned,distilled} \
-    {asl-words,isl-words,lstm-3dcnn,ect-atso}-openvino-int8)
+    {lstm-3dcnn,ect-atso}-openvino-int8)
+# shellcheck disable=SC2046
+measure costs/words cost wlasl100 --model asl-words isl-words lstm-3dcnn $(trained {asl-words,isl-words,lstm-3dcnn}-openvino-int8)
 
 for split in val test; do
   measure "checks/rest-$split" rest wlasl100 --split $split
 done
+measure checks/words-wlasl2000 words wlasl2000 --model asl-words
+measure checks/words-by-signer words wlasl2000 --model $kept/asl-words-by-signer --protocol by-signer
+measure checks/words-held-out words wlasl2000 --model $kept/asl-words-held-out
+measure checks/words-wlasl100 words wlasl100 --model asl-words
+measure checks/words-wlasl100-narrowed words wlasl100 --model asl-words --vocabulary wlasl100
+measure checks/words-wlasl2000-narrowed words wlasl2000 --model asl-words --vocabulary wlasl100
+measure checks/words-course words asl-course --model asl-words --split val
+measure checks/words-include50 words include50.parquet --model asl-words --all-unknown
 measure checks/streams-asl streams wlasl100 --model asl-words
 measure checks/streams-isl streams include50.parquet --model isl-words
 measure checks/routing-words routing wlasl100 --model auto --every 2
@@ -80,6 +94,7 @@ measure checks/routing-spelling routing asl-spelling --model auto
 measure checks/speed-tracker-spelling tracker asl-spelling --every 5
 measure checks/speed-tracker-words tracker wlasl100 --model asl-words --every 2
 measure checks/speed-edge edge asl-spelling --model runs/letters-{openvino-int8,litert} letters
+measure checks/speed-edge-words edge wlasl100 --model runs/asl-words-openvino-int8 asl-words
 measure checks/speed-small-inputs small-inputs asl-spelling --model "${letters[@]}" digits asl-words isl-words ect-atso
 measure checks/speed-large-inputs large-inputs asl-spelling
 measure checks/speed-load load asl-spelling

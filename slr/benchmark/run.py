@@ -1,7 +1,7 @@
 """One measure of a model on a data set, as a record."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ from slr.benchmark import provenance
 from slr.checkpoints import open_checkpoints, shipped_names
 from slr.data.datasets import read_dataset
 from slr.data.recordings import recordings, synonyms
-from slr.data.samples import Sample
+from slr.data.samples import NO_SIGN, Sample
 from slr.data.splits import Protocol
 from slr.data.variants import PLAIN
 from slr.errors import DataError
@@ -28,6 +28,7 @@ class Task:
     every: int = 1
     labels_of: str = ""
     vocabulary: str | Path | None = None  # what the model is narrowed to
+    all_unknown: bool = False
 
     def with_recordings(self) -> list[Sample]:
         """Of every split, since it is they that list the synonyms."""
@@ -101,6 +102,7 @@ def check(measure: str, models: Sequence[str], task: Task, command: str) -> Chec
         samples if measure == "tabs" else _clips(samples, task),
         slr.load(model := models[0], vocabulary=task.vocabulary),
     )
+    samples = [replace(sample, label=NO_SIGN) for sample in samples] if task.all_unknown else samples
     if measure in ("streams", "words") and (recognizer.dynamic is None or recognizer.dynamic.crop_size):
         raise DataError(f"{model}: this measure needs a model that reads moving signs from joints")
     if measure in ("load", "large-inputs"):  # their baselines run in other processes

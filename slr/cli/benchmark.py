@@ -56,6 +56,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--robustness", type=int, default=120, metavar="N", help="samples also tried in poor conditions (default: 120)")
     add("--labels-of", default="", metavar="MODEL", help="use only the samples whose labels this model knows")
     add("--vocabulary", metavar="A,B,C", help="narrow the model to these labels, or those in this text file")
+    add("--all-unknown", action="store_true", help="for words: the set is another language's, whatever its labels")
     add("--name", help="of the row; runs with one name and different seeds are one row")
     add("--family", choices=("paper", "baseline", "ablation", "other"))
     add("--notes", help="shown with the row")
@@ -75,6 +76,7 @@ def run(options: argparse.Namespace) -> None:
         options.every,
         options.labels_of,
         vocabulary_in(options),
+        options.all_unknown,
     )
     models = options.model or ["letters"]
     if models[1:] and options.measure not in _OF_SEVERAL:

@@ -46,7 +46,7 @@ def new_model(network: NetworkRecipe, labels: list[str], seed: int) -> nn.Module
     try:
         model = build(network, len(labels) + 1, **({"pretrained": False} if network.start_from else {}))
         if network.start_from:
-            earlier, same_labels = _earlier(network.start_from, network.architecture, labels)
+            earlier, same_labels = _earlier(network.start_from, network, labels)
             kept = {
                 name: each
                 for name, each in earlier.state_dict().items()
@@ -66,10 +66,11 @@ def new_model(network: NetworkRecipe, labels: list[str], seed: int) -> nn.Module
     return model
 
 
-def _earlier(name: str, architecture: str, labels: list[str]) -> tuple[nn.Module, bool]:
+def _earlier(name: str, network: NetworkRecipe, labels: list[str]) -> tuple[nn.Module, bool]:
     """With whether it has these labels. A sign-net's encoder serves any."""
+    architecture = network.architecture
     for part in open_checkpoints(name):
-        for member in part.config.members:
+        for member in sorted(part.config.members, key=lambda member: member.settings != network.settings):
             if member.architecture == architecture and (part.config.labels == labels or architecture == "sign-net"):
                 return restore(part, member), part.config.labels == labels
     raise DataError(f"start_from: {name} has no {architecture} network with the same labels")
