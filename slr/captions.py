@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -17,7 +18,7 @@ _SIGNING, _OTHER = (45, 212, 191), (203, 213, 225)
 
 def captioned(clip: Clip, prediction: Prediction, updates: Sequence[Update]) -> Iterator[Frame]:
     """The clip with skeletons and captions drawn on it."""
-    lines = cues(prediction)
+    lines = cues(replace(prediction, duration=None))  # to the very last frame, which may not have been read
     for frame in clip.frames(30):
         hands = updates[max(0, bisect_right(updates, frame.time, key=lambda update: update.time) - 1)].hands
         at = bisect_right(lines, frame.time, key=lambda cue: cue.start) - 1

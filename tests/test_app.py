@@ -192,9 +192,9 @@ def test_the_chart_and_a_searchable_vocabulary_fit_a_phone(page):
     expect(page.locator(".slr-chart img")).to_have_count(26)
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     page.get_by_label("ASL words").check()
-    expect(page.locator(".slr-words li")).to_have_count(100)
-    page.get_by_label("Search the signs").fill("BOO")
-    expect(page.locator(".slr-words li:visible")).to_have_text(["book"])
+    expect(page.locator(".slr-words li")).to_have_count(2000)
+    page.get_by_label("Search the signs").fill("BOOKS")
+    expect(page.locator(".slr-words li:visible")).to_have_text(["bookshelf", "bookstore"])
 
 
 def test_attention_and_the_leaderboard_have_all_their_files(page):

@@ -45,7 +45,10 @@ def test_words_follow_the_person_who_signs(dataset, bystander):
     clips = {path.stem: path for path in dataset("wlasl100").rglob("*.mp4")}
     other = [frame.pixels for frame in Clip(clips["69241"]).frames()]
     still = resized(other[0], 1.25)[:256] if bystander == "larger" else other[len(other) // 2]
-    words, expected = slr.load("asl-words"), {"13641": "cousin", "19257": "enjoy", "56840": "tall"}
+    words, expected = (
+        slr.load("asl-words", vocabulary="wlasl100"),
+        {"13641": "cousin", "19257": "enjoy", "56840": "tall"},
+    )
     for side, (name, label) in zip((1, -1, 1), expected.items(), strict=True):
         frames = (Frame(np.hstack([f.pixels, still][::side]), f.time) for f in Clip(clips[name]).frames())
         assert read(words, frames) == label

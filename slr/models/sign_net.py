@@ -6,7 +6,7 @@ from torch.nn import functional
 
 from slr.models.motion_net import MotionEncoder
 
-_SCALE = 12  # from cosines to logits
+SCALE = 12  # from cosines to logits
 _WRONG_SIDE = 0.05  # share of training examples that are mirrored wrongly, as a few will be in use
 _KNUCKLE = 9
 _HUBNESS, _NEIGHBOURS = 0.3, 10
@@ -45,7 +45,7 @@ class SignNet(MotionEncoder):
         return functional.normalize(self.embed(features.float()).float())
 
     def forward(self, motion: Tensor) -> Tensor:
-        scaled = _SCALE * self.embedding(motion)
+        scaled = SCALE * self.embedding(motion)
         self._learning |= self.training
         if self._learning:  # one prototype a label, until `add_variants`
             return functional.linear(scaled, functional.normalize(self.prototypes[:: self._each]))
@@ -68,7 +68,7 @@ class SignNet(MotionEncoder):
         for some, own in zip(embeddings.split(512), targets.split(512), strict=True):
             nearest = torch.cat([nearest, self._nearest(some).scatter(1, own[:, None], -1)]).topk(_NEIGHBOURS, 0).values
         crowding = nearest.mean(0)[:-1]
-        self.bias[:-1] = _SCALE * _HUBNESS * (crowding.mean() - crowding)
+        self.bias[:-1] = SCALE * _HUBNESS * (crowding.mean() - crowding)
 
 
 def _clusters(points: Tensor, count: int) -> Tensor:

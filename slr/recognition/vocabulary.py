@@ -13,7 +13,9 @@ from slr.runtime.head import Head
 
 # A word has several signs, so a synonym names this one only if it is at least this likely, beside the best.
 _SAME_SIGN = 0.05
-_LESSON = 0.5  # narrowing to 1/N of the labels makes each N to this power more likely
+# Someone who narrows a model mostly signs those labels, so they become likelier: by the share that was left out, but at
+# most as if this many were kept. More would type their neighbours as them too.
+_FEWEST_BOOSTED = 100
 _CANDIDATES = 5  # for each guess that is wanted
 
 
@@ -42,7 +44,7 @@ class Vocabulary:
 
     @cached_property
     def _bias(self) -> np.ndarray:
-        boost = _LESSON * math.log(len(self.labels) / max(1, self._is_allowed.sum()))
+        boost = math.log(max(1, len(self.labels) / max(_FEWEST_BOOSTED, self._is_allowed.sum())))
         return np.append(boost * self._is_allowed + np.array(self.prior or 0), 0)
 
     @cached_property

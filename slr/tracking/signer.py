@@ -97,6 +97,8 @@ class Signer:
             if (person := expected) is None:
                 self._people.append(person := _Person(None))
             person.sightings.clear()
+        elif time - person.sightings[-1][0] > 1.5 * _FACE_EVERY and not any(_is_part_of(face, hand) for hand in hands):
+            person.sightings.clear()  # back from out of view, and so maybe not where it was
         person.sightings.append((time, face))
         recent = [seen for when, seen in person.sightings if time - when < _FACE_MEMORY]
         centre, width = np.median([seen.centre for seen in recent], axis=0), np.median([seen.width for seen in recent])

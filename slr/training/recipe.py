@@ -144,7 +144,7 @@ class NetworkRecipe(Design):
 
 class VocabularyRecipe(Strict):
     everyday: float = Field(default=0, ge=0)  # logits for each point of a sign's frequency in ASL-LEX
-    unknown: float | None = None  # a logit that a sign must beat
+    unknown: float | None = Field(default=None, gt=0, lt=1)  # the cosine with a prototype that a sign must beat
     subsets: list[str] = []  # sources whose labels `--vocabulary` may name
 
 
@@ -174,6 +174,8 @@ class Recipe(Strict):
             raise ValueError("the networks must all read held shapes, or all read motion")
         if unknown := sorted(set(self.posed_no_sign) - set(SHAPES)):
             raise ValueError(f"posed_no_sign names {unknown[0]!r}, which is not one of {', '.join(SHAPES)}")
+        if self.vocabulary.unknown and {network.architecture for network in self.networks} != {"sign-net"}:
+            raise ValueError("the vocabulary's unknown is a cosine, which only sign-net gives")
         if not set(self.vocabulary.subsets) <= {data.source for data in self.data}:
             raise ValueError("each of the vocabulary's subsets must be the source of a [[data]] table")
         if any(n.objective.adaptation for n in self.networks) and not any(data.unlabelled for data in self.data):

@@ -103,7 +103,7 @@ def _train_part(recipe: Recipe, examples: Examples, work: Path, folder: Path) ->
     counts = Counter(example.sample.source for example in examples.train if not example.cropped_around)
     config = Config(
         **recipe.model_dump(include={"name", "description", "strokes", "decoding"}),
-        **vocabulary_fields(recipe, examples),
+        **vocabulary_fields(recipe, examples, weights),
         kind=recipe.kind,
         labels=examples.labels,
         members=[Member(**member, weight=weight) for member, weight in zip(members, weights, strict=True)],

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from typing import Any
 
 from slr.data.asl_lex import sign_frequencies
+from slr.models.sign_net import SCALE
 from slr.training.examples import Examples
 from slr.training.recipe import Recipe
 
@@ -21,15 +22,15 @@ def prior(recipe: Recipe, examples: Examples) -> list[float]:
     ]
 
 
-def vocabulary_fields(recipe: Recipe, examples: Examples) -> dict[str, Any]:
-    """Of a Config."""
+def vocabulary_fields(recipe: Recipe, examples: Examples, weights: list[float]) -> dict[str, Any]:
+    """Of a Config whose networks have these weights."""
     by_source = defaultdict(set)
     for example in examples.train:
         by_source[example.sample.source].add(example.label)
     known = set(examples.labels)
     return {
         "prior": prior(recipe, examples),
-        "unknown": recipe.vocabulary.unknown,
+        "unknown": recipe.vocabulary.unknown and round(recipe.vocabulary.unknown * SCALE * sum(weights), 3),
         "synonyms": [names for group in examples.synonyms if len(names := [n for n in group if n in known]) > 1],
         "subsets": {name: sorted(by_source[name] & known) for name in recipe.vocabulary.subsets},
     }

@@ -169,5 +169,5 @@ class Speller:
         sign = Sign(stroke.label, max(start, signs[-1].end) if signs else start, time, stroke.clarity)
         if self._vocabulary.allows(sign.label):
             self._transcript.add(sign)
-        self._last, self._hold = _Typed(sign, None, None), None
+        self._last, self._hold, self._idle = _Typed(sign, None, None), None, 0.0
         self._trajectory.restart()
