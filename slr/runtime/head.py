@@ -13,12 +13,12 @@ _PASSED = ("Add", "Multiply", "Reshape", "ReduceMean", "ReduceMax")
 
 @dataclass(frozen=True)
 class Head:
-    prototypes: np.ndarray  # (outputs, prototypes of each, the embedding's size)
+    prototypes: np.ndarray  # (prototypes of each output, outputs, the embedding's size)
     bias: np.ndarray  # (outputs,)
 
     def logits(self, embedding: np.ndarray) -> np.ndarray:
-        flat = self.prototypes.reshape(-1, self.prototypes.shape[-1])
-        return (flat @ embedding).reshape(self.prototypes.shape[:2]).max(axis=1) + self.bias
+        # Not @, for which BLAS would start threads that fight the other visitors for cores.
+        return np.vecdot(self.prototypes, embedding).max(axis=0) + self.bias
 
 
 def split_head(graph: Graph) -> tuple[Graph, Head | None]:
@@ -39,4 +39,5 @@ def split_head(graph: Graph) -> tuple[Graph, Head | None]:
     if len(node.input_value(0).get_partial_shape()) != 2 or len(rows) % outputs:
         return graph, None
     embedding = ops.reduce_mean(node.input_value(0), [0], True)
-    return ov.Model([embedding.output(0)], graph.get_parameters()), Head(rows.reshape(outputs, -1, rows.shape[1]), bias)
+    prototypes = np.ascontiguousarray(rows.reshape(outputs, -1, rows.shape[1]).swapaxes(0, 1))
+    return ov.Model([embedding.output(0)], graph.get_parameters()), Head(prototypes, bias)

@@ -22,7 +22,8 @@ from slr.models import ARCHITECTURES, build, restore
 from slr.models.two_stage import TwoStage
 from slr.recognition.classifier import Classifier
 from slr.recognition.external import ExternalClassifier
-from slr.runtime import HAS_FAST_INT8
+from slr.runtime import HAS_FAST_INT8, Network
+from slr.runtime.head import Head
 
 _PHOTOS, _CLIPS, _CALLS = 20, 6, 2  # samples timed, and calls of the bare networks for each
 
@@ -70,14 +71,19 @@ def _enter(source: str, photos: bool) -> _Entrant:
         )
     inputs = [torch.rand(1, *member.shape) * 255 for member, _ in classifier.networks]
     pairs = list(zip(classifier.networks, inputs, strict=True))
+    heads = classifier.vocabulary.heads
     modules = [(_in_torch(classifier.checkpoint, member), example) for (member, _), example in pairs]
     return _Entrant(
         source,
         recognizer,
         classifier,
         modules,
-        [partial(network, example[0].numpy()) for (_, network), example in pairs],
+        [partial(_score, network, head, x[0].numpy()) for ((_, network), x), head in zip(pairs, heads, strict=True)],
     )
+
+
+def _score(network: Network, head: Head | None, example: np.ndarray) -> np.ndarray:
+    return head.logits(network(example)[0]) if head else network(example)[0]
 
 
 def _in_torch(checkpoint: Checkpoint, member: Member) -> nn.Module:
