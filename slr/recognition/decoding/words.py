@@ -16,6 +16,7 @@ from slr.recognition.vocabulary import Vocabulary
 
 _STARTS_TRIED = 8
 _GUESS = 0.002  # the least confidence that is worth offering
+_BEYOND_DOUBT = 0.9  # what a sign needs to be shown while the hands move on, when it may be half of another
 _ANOTHER_PERSON = 2.2  # face widths that the face jumps
 
 SpanScorer = Callable[[Sequence[FrameLandmarks]], np.ndarray]  # trimmed frames to their probabilities as one sign
@@ -64,6 +65,10 @@ class WordDecoder:
                 self._show(signs, self._settings.confidence_midway)
                 # In a long phrase, what is older than any sign can be is final.
                 self._draft.commit_until(frame.time - self._settings.longest)
+            elif signs and signs[-1].confidence >= _BEYOND_DOUBT:
+                self._show(signs, _BEYOND_DOUBT)
+            elif signs[:-1]:
+                self._show(signs[:-1], self._settings.confidence)
         hands = tuple(SeenHand.of(hand, frame, signing=hand.is_raised(frame.face)) for hand in frame.hands)
         return Update(frame.time, self.transcript.text, hands, self._guesses, status=self._status)
 
