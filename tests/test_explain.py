@@ -136,7 +136,9 @@ def test_hiding_the_lit_moments_costs_more_than_hiding_others(dataset):
 def external(tmp_path_factory):
     """A timm CNN that crops its input, and a transformers ViT."""
     root = tmp_path_factory.mktemp("external")
-    timm.models._hub.save_for_hf(timm.create_model("test_resnet", num_classes=3), root / "cnn", safe_serialization=True)
+    cnn = timm.create_model("test_resnet", num_classes=3)
+    torch.nn.init.zeros_(cnn.fc.bias)  # or an untrained one answers by its bias, and no part of the picture has a share
+    timm.models._hub.save_for_hf(cnn, root / "cnn", safe_serialization=True)
     config = transformers.ViTConfig(
         hidden_size=16, num_hidden_layers=2, num_attention_heads=2, intermediate_size=16, image_size=64
     )

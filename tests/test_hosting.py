@@ -70,6 +70,7 @@ def test_the_documented_api(server, client, letters, clip, photo, monkeypatch, c
         "/predict",
         "/explain",
         "/leaderboard",
+        "/predict_narrowed",
     }
     expected = letters.predict(clip).to_dict() | {"source": "cab.mp4"}
     assert client.predict(handle_file(clip), api_name="/predict") == expected
@@ -80,6 +81,13 @@ def test_the_documented_api(server, client, letters, clip, photo, monkeypatch, c
     (example,) = python_examples("docs/host.md")
     exec(example.replace("http://127.0.0.1:7860", server[0]).replace("clip.mp4", str(clip)), {})
     assert capsys.readouterr().out.splitlines()[-1] == "CAB"
+
+
+def test_a_visitors_vocabulary_is_labels_and_never_a_file(client, clip, tmp_path):
+    assert client.predict(handle_file(clip), "letters", "C, B", api_name="/predict_narrowed")["text"] == "CB"
+    (tmp_path / "lesson.txt").write_text("C")
+    with pytest.raises(AppError, match="does not know"):
+        client.predict(handle_file(clip), "letters", str(tmp_path / "lesson.txt"), api_name="/predict_narrowed")
 
 
 def test_a_visitor_names_no_model_path_or_url(client, http, photo):

@@ -22,6 +22,7 @@ DESIGNS = [
     ("joint-mlp", "points", {}),
     ("crop-cnn", "crop", {"backbone": "test_efficientnet"}),
     ("motion-net", "motion", {}),
+    ("sign-net", "motion", {"blocks": "ca"}),
     ("ct-net", "crop", {"backbone": "test_convnext", "layers": 1, "heads": 4}),
     *(("dual-path", "crop", {"fusion": fusion}) for fusion in ("multiply", "add", "subtract", "concatenate")),
     *(("dual-path", "frame", {"parts": parts}) for parts in ("cnn", "transformer")),

@@ -26,12 +26,18 @@ def build(catalogue: Catalogue, records: Leaderboard, storage: Storage) -> None:
             for title in catalogue.titles
         }
 
-    def predict(file: gr.FileData, model: str = catalogue.titles[0], vocabulary: str = "") -> dict[str, Any]:
+    def predict(file: gr.FileData, model: str = catalogue.titles[0]) -> dict[str, Any]:
         """Reads a photo or a clip. The answer is that of `slr predict --json`."""
-        return _answer(
-            file,
-            lambda path: replace(catalogue.recognizer(model, vocabulary).predict(path), source=path.name).to_dict(),
-        )
+        return predict_narrowed(file, model, "")
+
+    # Not an argument of `predict`: a plain HTTP call must give every argument, so existing ones would fail.
+    def predict_narrowed(file: gr.FileData, model: str, vocabulary: str) -> dict[str, Any]:
+        """The same, typing only these labels, which have commas between."""
+
+        def read(path: Path) -> dict[str, Any]:
+            return replace(catalogue.recognizer(model, vocabulary).predict(path), source=path.name).to_dict()
+
+        return _answer(file, read)
 
     def explain(file: gr.FileData, model: str = catalogue.titles[0], method: str = "") -> tuple[str, gr.FileData]:
         """What a model went by: a sentence and a picture, as from `slr explain`."""
@@ -45,6 +51,7 @@ def build(catalogue: Catalogue, records: Leaderboard, storage: Storage) -> None:
 
     gr.api(models)
     gr.api(predict, **READING)
+    gr.api(predict_narrowed, **READING)
     gr.api(explain, **EXPLAINING)
     gr.api(leaderboard)
 
