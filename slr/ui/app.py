@@ -27,7 +27,7 @@ def build(catalogue: Catalogue, records: boards.Leaderboard, storage: Storage, *
         model = gr.Radio(catalogue.titles, value=catalogue.titles[0], label="Model", container=False, elem_id="model")
         vocabulary = gr.Textbox(
             label="Only these signs",
-            placeholder="Only these signs, such as A, B, C (optional)",
+            placeholder="Only these signs: A, B, C (optional)",
             container=False,
             max_lines=1,
             max_length=4000,
