@@ -138,7 +138,8 @@ def test_files_from_pose_formats_own_holistic_tool(needs_mediapipe, dataset, tmp
     words = slr.load("asl-words")
     # Holistic loses hands that touch, which leaves too little of BOOK to type it.
     assert words.lookup(holistic(dataset("wlasl100") / "book/69241.mp4"))[0].label == "book"
-    assert words.predict(deaf := holistic(dataset("wlasl100") / "deaf/14901.mp4")).text == "deaf"
+    deaf = holistic(dataset("wlasl100") / "deaf/14901.mp4")
+    assert words.predict(deaf).text == "deaf"
     with (tmp_path / "normal.pose").open("wb") as file:
         Pose.read(deaf.read_bytes()).normalize().write(file)
     assert words.predict(tmp_path / "normal.pose").text == "deaf"
