@@ -36,7 +36,7 @@ _SOURCES = (
     "runtime/*.py",
     "data/tracks.py",
     "data/variants.py",
-    "recognition/static.py",
+    "recognition/inputs/static.py",
 )
 _LIBRARIES = ("av", "openvino", "pillow")
 

@@ -14,6 +14,8 @@ from slr.tracking.networks import Networks, networks_in, region_around, same_han
 from slr.tracking.region import Region
 
 _SURE = 0.9
+_SECOND_PASSES = 2
+_SAME_REGION = 0.95  # overlap
 
 
 def track_photo(pixels: np.ndarray, folder: Path | None = None) -> tuple[Landmarks, np.ndarray]:
@@ -32,12 +34,12 @@ def find_hands(pixels: np.ndarray, folder: Path | None = None) -> list[tuple[Han
     # Always work on the same one of a photo and its mirror image, so that both give the same answer.
     columns = pixels.sum(axis=0, dtype=np.int64).sum(axis=1)
     if columns @ (2 * np.arange(len(columns)) - len(columns) + 1) >= 0:
-        return search_thoroughly(networks, pixels)
-    found = search_thoroughly(networks, np.ascontiguousarray(pixels[:, ::-1]))
+        return search_thoroughly(networks, pixels, _SECOND_PASSES)
+    found = search_thoroughly(networks, np.ascontiguousarray(pixels[:, ::-1]), _SECOND_PASSES)
     return [(_mirror(first, len(columns)), _mirror(second, len(columns))) for first, second in found]
 
 
-def search_thoroughly(networks: Networks, pixels: np.ndarray) -> list[tuple[Hand, Hand]]:
+def search_thoroughly(networks: Networks, pixels: np.ndarray, passes: int = 0) -> list[tuple[Hand, Hand]]:
     found: list[tuple[Hand, Hand]] = []
     for picture, regions, needed in _attempts(networks, pixels):
         for region in regions:
@@ -46,10 +48,9 @@ def search_thoroughly(networks: Networks, pixels: np.ndarray) -> list[tuple[Hand
             rough = networks.read_hand(picture, region)
             if rough.score < 0.1:
                 continue
-            first = networks.read_hand(picture, region_around(rough))
-            pair = first, networks.read_hand(picture, region_around(first), mirrored=True)
+            pair = _read_twice(networks, picture, rough)
             if _presence(pair) >= needed and same_hand(*pair):
-                found.append(pair)
+                found.append(_refined(networks, picture, pair, passes, needed))
         if any(_presence(pair) >= _SURE for pair in found):
             break
     distinct: list[tuple[Hand, Hand]] = []
@@ -57,6 +58,24 @@ def search_thoroughly(networks: Networks, pixels: np.ndarray) -> list[tuple[Hand
         if all(region_around(pair[0]).overlap(region_around(other)) < 0.3 for other, _ in distinct):
             distinct.append(pair)
     return distinct[:MAX_HANDS]
+
+
+def _read_twice(networks: Networks, picture: np.ndarray, rough: Hand) -> tuple[Hand, Hand]:
+    first = networks.read_hand(picture, region_around(rough))
+    return first, networks.read_hand(picture, region_around(first), mirrored=True)
+
+
+def _refined(
+    networks: Networks, picture: np.ndarray, pair: tuple[Hand, Hand], passes: int, needed: float
+) -> tuple[Hand, Hand]:
+    """In a small or squashed photo the first region often cuts the fingers off, so it is moved until it stays put."""
+    for _ in range(passes):
+        if region_around(pair[0]).overlap(region_around(pair[1])) > _SAME_REGION:
+            break
+        if _presence(again := _read_twice(networks, picture, pair[1])) < needed:
+            break
+        pair = again
+    return pair
 
 
 def _attempts(networks: Networks, pixels: np.ndarray) -> Iterator[tuple[np.ndarray, list[Region], float]]:
