@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -22,8 +23,8 @@ _ARCHIVES = (".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".7z", ".rar")
 _ONE_A_TAKE = "give a folder that has each take's landmarks as LABEL/TAKE.npy"
 
 
-def read_dataset(path: Path, protocol: Protocol = "own") -> list[Sample]:
-    """Every sample that the protocol uses, each with a split."""
+def read_dataset(path: Path, protocol: Protocol = "own", aspect: float | None = None) -> list[Sample]:
+    """Every sample that the protocol uses, each with a split. `aspect` is for landmarks that do not state theirs."""
     try:
         if not path.exists():
             raise DataError(f"{path}: no such file or folder")
@@ -32,6 +33,12 @@ def read_dataset(path: Path, protocol: Protocol = "own") -> list[Sample]:
             raise DataError(f"{path}: {_why_empty(path)}")
     except OSError as error:
         raise DataError(f"{error.filename or path}: {error.strerror}") from error
+    if aspect is not None:
+        if not 0.1 <= aspect <= 10:
+            raise DataError(f"the aspect is a frame's width over its height, from 0.1 to 10, and not {aspect}")
+        if not all(sample.stored for sample in samples):
+            raise DataError(f"{path}: an aspect applies only to tables and arrays of landmarks")
+        samples = [replace(s, stored=s.stored and s.stored.with_aspect(aspect)) for s in samples]
     tidy, name = cache(normal), name_of(path)
     samples = [
         s

@@ -24,6 +24,20 @@ class Stored:
     array: Callable[[], np.ndarray]
     convert: Callable[[np.ndarray], Landmarks]
 
+    def with_aspect(self, aspect: float) -> "Stored":
+        """For fractions of frames whose width over height is this, and not what the reader assumed."""
+
+        def convert(array: np.ndarray) -> Landmarks:
+            rows = self.convert(array).rows
+            width, height = rows["size"][0].tolist()
+            scale = aspect * height / width
+            rows["points"] *= (scale, 1, scale)
+            rows["face"] *= (scale, 1, scale)
+            rows["size"][:, 0] = round(aspect * height)
+            return Landmarks(rows)
+
+        return Stored(self.array, convert)
+
 
 @dataclass(frozen=True)
 class Sample:

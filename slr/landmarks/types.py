@@ -12,7 +12,7 @@ BONES = [(finger[joint], finger[joint + 1]) for finger in FINGERS for joint in r
 MAX_HANDS = 2
 UNKNOWN_SIZE = (0, 0)
 PALMS_A_FACE = 1.45
-_REST_LINE = 3.3  # face widths below the face
+REST_LINE = 3.3  # face widths below the face
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Hand:
         return max(float((spans * [1, 1, 1.1, 1.5]).max()), 1.0)
 
     def is_raised(self, face: "Face | None") -> bool:
-        return face is None or bool(self.points[:, 1].min() < face.centre[1] + _REST_LINE * face.width)
+        return face is None or bool(self.points[:, 1].min() < face.centre[1] + REST_LINE * face.width)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -21,6 +22,7 @@ from slr.labels import normal
 from slr.landmarks import FrameLandmarks, Hand, Landmarks
 from slr.media.files import open_media
 from slr.recognition.inputs.motion import encode, trim
+from slr.training.handshape_labels import label_hands
 from slr.training.recipe import DataRecipe, Recipe
 
 MOTION_STEPS = 64
@@ -71,10 +73,12 @@ class Examples:
     synonyms: list[list[str]] = field(default_factory=list)
     without_hands: list[Sample] = field(default_factory=list)  # left out
 
-    def with_hands(self) -> "Examples":
-        parts = self.train, self.val, self.unlabelled
-        train, val, unlabelled = ([example for example in part if example.has_hand] for part in parts)
+    def only(self, wanted: Callable[[Example], bool]) -> "Examples":
+        train, val, unlabelled = (list(filter(wanted, part)) for part in (self.train, self.val, self.unlabelled))
         return replace(self, train=train, val=val, unlabelled=unlabelled)
+
+    def with_hands(self) -> "Examples":
+        return self.only(lambda example: example.has_hand)
 
     def targets(self, examples: list[Example]) -> np.ndarray:
         index = {label: at for at, label in enumerate([*self.labels, NO_SIGN])}
@@ -89,7 +93,7 @@ class Examples:
 
 def gather(recipe: Recipe, root: Path, cluster: str | None = None) -> Examples:
     chosen: dict[str, list[tuple[Sample, str]]] = {"train": [], "val": [], "unlabelled": []}
-    sets = [read_dataset(root / data.path, data.protocol) for data in recipe.data]
+    sets = [read_dataset(root / data.path, data.protocol, data.aspect) for data in recipe.data]
     groups = [
         group
         for corpus in {data.corpus for data in recipe.data if data.corpus}
@@ -99,8 +103,11 @@ def gather(recipe: Recipe, root: Path, cluster: str | None = None) -> Examples:
     ]
     tested = {sample for group in groups if any(each.split == "test" for each in group) for sample in group}
     for data, samples in zip(recipe.data, sets, strict=True):
-        _check_names(data, samples)
+        if not data.handshapes_by:
+            _check_names(data, samples)
         samples = [sample for sample in samples if sample not in tested]
+        if data.handshapes_by:
+            samples = label_hands([s for s in samples if s.split in (*data.train, *data.val)], data.handshapes_by)
         if sentences := [sample.path.name for sample in samples if sample.signs[1:]]:
             note(f"Training takes one sign a clip, so it leaves out those with several: {some(sentences, 3)}.")
             samples = [sample for sample in samples if not sample.signs[1:]]

@@ -30,6 +30,8 @@ _SAMPLERS: dict[str, Callable[[Examples, Recipe, NetworkRecipe], BatchSampler]] 
 
 
 def seen_by(network: NetworkRecipe, examples: Examples) -> Examples:
+    if network.uses_pixels and any(example.sample.has_pixels for example in examples.train):
+        examples = examples.only(lambda example: example.sample.has_pixels)
     return examples if network.input == "frame" else examples.with_hands()
 
 

@@ -28,6 +28,8 @@ _PICTURES = ("crop", "frame", "clip")
 class DataRecipe(Strict):
     path: str  # below the data folder
     protocol: Protocol = "own"
+    aspect: float | None = Field(default=None, gt=0)  # width over height, of the frames that landmarks came from
+    handshapes_by: str | None = None  # a model that labels still hands from these clips of ASL signs, as letters
     train: list[Split] = ["train"]
     val: list[Split] = ["val"]
     unlabelled: list[Split] = []  # photos to adapt to; their labels are not read
@@ -50,6 +52,7 @@ class Augmentation(Strict):
     bend: float = Field(default=0.04, ge=0)
     bone_length: float = Field(default=0.05, ge=0)
     no_sign: float = Field(default=0.15, ge=0, lt=1)  # of a batch of motion that is made up to be no sign
+    joined: float = Field(default=0, ge=0, le=1)  # of that batch, cut to signs' cores and joined as in a sentence
 
 
 class Jitter(Strict):

@@ -90,9 +90,10 @@ def _train_part(recipe: Recipe, examples: Examples, work: Path, folder: Path) ->
             "int8": network.storage == "int8",
         }
         members.append(stored | network.model_dump(include=set(Design.model_fields)))
-        # A network that needs a hand has no say in a photo without one.
+        # A network has no say in an example that lacks the hand or the pixels that it needs.
         logits.append(torch.zeros(len(examples.val), len(examples.labels) + 1))
-        logits[-1][[own is examples or example.has_hand for example in examples.val]] = trained.val_logits
+        seen = set(map(id, own.val))
+        logits[-1][[id(example) in seen for example in examples.val]] = trained.val_logits
         curves[path.name] = trained.curve
     if not team.is_main_process:
         return 0.0
@@ -145,7 +146,7 @@ def _fingerprint(recipe: Recipe, network: NetworkRecipe, examples: Examples) -> 
 def _typical_poses(examples: Examples, neighbours: int = 30) -> dict[str, list[tuple[float, float, float]]]:
     """For each label, the average of its most central hand and those nearest to it. A plain mean would blur styles."""
     by_label = defaultdict(list)
-    for example in examples.train:
+    for example in [example for example in examples.train if example.sample.has_pixels] or examples.train:
         if example.label and not example.cropped_around:
             hand = readings(example)[0]
             points = (hand.points - hand.points[0]) / hand.size

@@ -5,12 +5,13 @@ import torch
 from torch import Tensor
 
 from slr.recognition.inputs.motion import HAS_FACE, PRESENT, encode, trim
-from slr.training import posing
+from slr.training import joining, posing
 from slr.training.examples import MOTION_STEPS, Examples
 from slr.training.recipe import NetworkRecipe, Recipe
 from slr.training.samplers import Batch, BatchSampler
 
-_KINDS_OF_NO_SIGN = 7
+_KINDS_OF_NO_SIGN, _KINDS_OF_NO_SIGN_IN_SENTENCES = 7, 4
+_CORE, _WAY = 24, 9  # steps of a sign in a made-up sentence, and between two
 
 
 class MotionSampler(BatchSampler):
@@ -19,17 +20,76 @@ class MotionSampler(BatchSampler):
         self._steps, self._augmentation, self._no_sign = network.size, network.augmentation, len(examples.labels)
         self._motions = torch.tensor(np.stack([example.motion for example in examples.train]))
         self._targets = torch.tensor(examples.targets(examples.train))
+        if self._augmentation.joined:
+            self._cores, self._effort = joining.cores(self._motions), joining.effort(self._motions)
         self._weights = self._targets.bincount()[self._targets].double() ** -0.7
         val = np.stack([encode(trim(example.landmarks()), network.size) for example in examples.val])
         self.val = torch.tensor(val), torch.tensor(examples.targets(examples.val))
 
     def plain(self) -> tuple[Tensor, Tensor]:
         """The training examples without augmentation."""
-        return self._motions[:, torch.linspace(0, MOTION_STEPS - 1, self._steps).round().long()], self._targets
+        evenly = torch.linspace(0, 1, self._steps)
+        whole = self._motions[:, (evenly * (MOTION_STEPS - 1)).round().long()]
+        if not self._augmentation.joined:
+            return whole, self._targets
+        steps = (self._cores[:, :1] + evenly * self._cores.diff()).round().long()
+        return torch.cat([whole, self._motions[torch.arange(len(steps))[:, None], steps]]), self._targets.repeat(2)
 
     def draw(self, count: int) -> Batch:
         chosen = torch.multinomial(self._weights, count, replacement=True)
-        targets = self._targets[chosen]
+        joined = round(count * self._augmentation.joined)
+        parts = [self._alone(chosen[joined:])] * (joined < count) + ([self._joined(chosen[:joined])] if joined else [])
+        motion, targets = map(torch.cat, zip(*parts, strict=True))
+        return Batch(self._vary(motion), targets, chosen.roll(-joined))
+
+    def _joined(self, chosen: Tensor) -> tuple[Tensor, Tensor]:
+        """Stretches of made-up sentences. Each holds one sign's core and some of the way there, or else is no sign."""
+        count, targets = len(chosen), self._targets[chosen]
+        kind = (torch.rand(count) / (self._augmentation.no_sign + 1e-9) * _KINDS_OF_NO_SIGN_IN_SENTENCES).long()
+        two_signs, astride, spelled, passing = kind == torch.arange(_KINDS_OF_NO_SIGN_IN_SENTENCES)[:, None]
+        core, rows = self._core(chosen), torch.arange(count)
+        # A hand that has just signed often stays up while the other signs alone.
+        idle = (core[:, :, 1, 0, PRESENT].sum(1) == 0) & (torch.rand(count) < 0.1)
+        waiting = core.roll(1, 0)[idle, -1:, 1]
+        core[idle, :, 1] = waiting * (waiting[..., :1, 1:2] > 1.5)
+        before, after = core.roll(1, 0), core.roll(-1, 0)
+        way = torch.linspace(0, 1, _WAY + 2)[1:-1].expand(count, -1)
+        sentence = torch.cat(
+            [
+                before,
+                joining.between(before[:, -1], core[:, 0], way),
+                core,
+                joining.between(core[:, -1], after[:, 0], way),
+            ],
+            1,
+        )
+        way_in = torch.rand(count) * 1.3
+        first, last = _CORE + _WAY * (1 - way_in).clamp(min=0), 2 * _CORE + _WAY - 1 + _WAY * torch.rand(count) ** 2
+        inside = _CORE * (0.3 + 0.25 * torch.rand(2, count))
+        first = torch.where(two_signs, inside[0] * torch.rand(count), torch.where(astride, inside[0] * 1.2, first))
+        last = torch.where(astride, _CORE + _WAY + inside[1], last)
+        first, last = torch.where(passing, _CORE - 2, first), torch.where(passing, _CORE + _WAY, last)
+        motion = sentence[
+            rows[:, None], (first[:, None] + self._shares(count) * (last - first)[:, None]).round().long()
+        ]
+        motion[spelled] = joining.spelling(motion)[spelled]
+        differs = targets != targets.roll(1)
+        return motion, targets.masked_fill((two_signs | astride) & differs | spelled | passing, self._no_sign)
+
+    def _core(self, chosen: Tensor) -> Tensor:
+        """With its holds shortened, and sometimes without its end, as when a movement is not repeated."""
+        count, ends = len(chosen), self._cores[chosen]
+        effort = self._effort[chosen]
+        by_effort = effort / effort.gather(1, ends).diff().clamp(min=1e-3)
+        clock = (torch.arange(MOTION_STEPS) / ends.diff().clamp(min=1)).lerp(by_effort, torch.rand(count, 1) * 0.9)
+        start, end = clock.gather(1, ends).T
+        cut = torch.rand(2, count) ** 2 * torch.tensor([[0.15], [0.35]]) * (end - start)
+        start, end = start + cut[0], end - cut[1]
+        moments = start[:, None] + torch.linspace(0, 1, _CORE) * (end - start)[:, None]
+        return self._motions[chosen[:, None], torch.searchsorted(clock, moments).clamp(max=MOTION_STEPS - 1)].float()
+
+    def _alone(self, chosen: Tensor) -> tuple[Tensor, Tensor]:
+        count, targets = len(chosen), self._targets[chosen]
         start, end = torch.rand(2, count) ** 2 * 0.22
         end = 1 - end
         kind = (torch.rand(count) / (self._augmentation.no_sign + 1e-9) * _KINDS_OF_NO_SIGN).long()
@@ -56,7 +116,7 @@ class MotionSampler(BatchSampler):
             _fidgeting(motion[fidgeting]),
         )
         no_sign = rising | falling | idle | two_signs | mismatched | passing | fidgeting
-        return Batch(self._vary(motion), targets.masked_fill(no_sign, self._no_sign), chosen)
+        return motion, targets.masked_fill(no_sign, self._no_sign)
 
     def _passing(self, one: Tensor, other: Tensor) -> Tensor:
         """Hands on their way from the end of one sign to the start of another."""
@@ -66,10 +126,14 @@ class MotionSampler(BatchSampler):
 
     def _warped(self, start: Tensor, end: Tensor) -> Tensor:
         """Stored steps from start to end, at a speed that wanders."""
-        knots = (torch.randn(len(start), 1, 5) * 0.5).exp()
+        return (
+            ((start[:, None] + self._shares(len(start)) * (end - start)[:, None]) * (MOTION_STEPS - 1)).round().long()
+        )
+
+    def _shares(self, count: int) -> Tensor:
+        knots = (torch.randn(count, 1, 5) * 0.5).exp()
         elapsed = torch.nn.functional.interpolate(knots, self._steps, mode="linear")[:, 0].cumsum(1)
-        share = (elapsed - elapsed[:, :1]) / (elapsed[:, -1:] - elapsed[:, :1])
-        return ((start[:, None] + share * (end - start)[:, None]) * (MOTION_STEPS - 1)).round().long()
+        return (elapsed - elapsed[:, :1]) / (elapsed[:, -1:] - elapsed[:, :1])
 
     def _vary(self, motion: Tensor) -> Tensor:
         """Another signer's build and habits, another camera, and the tracker's lapses."""
