@@ -77,7 +77,7 @@ def draw_hands(hands: Sequence[np.ndarray], width: int = 640, height: int = 480)
 
 
 def perform(text: str, poses: Poses, rate: float, hold: float) -> Iterator[tuple[float, np.ndarray]]:
-    """Times and joints of a hand that spells: it slides for a double letter, draws J and Z, and drops for a space."""
+    """Times and joints of a hand that spells: it slides to repeat a shape, draws J and Z, and drops for a space."""
     keys: list[tuple[float, np.ndarray]] = []
     time = slide = 0.0
     for previous, letter in itertools.pairwise(" " + text):
@@ -86,9 +86,9 @@ def perform(text: str, poses: Poses, rate: float, hold: float) -> Iterator[tuple
             keys += [(time, down), (time + 1.4, down)]
             time += 1.7
             continue
-        slide = 0.9 - slide if letter == previous else 0
-        shape, path = STROKES.get(letter, (letter, [(slide, 0, 0)]))
-        steps = [np.array(poses[shape]) @ _roll(turn) + (x, y, 0) for x, y, turn in path]
+        shape, path = STROKES.get(letter, (letter, [(0, 0, 0)]))
+        slide = 0.9 - slide if shape == previous else 0
+        steps = [np.array(poses[shape]) @ _roll(turn) + (x + slide, y, 0) for x, y, turn in path]
         lead = hold / 2
         keys.append((time, steps[0]))
         keys += [(time + lead + at * 0.9 / max(1, len(steps) - 1), step) for at, step in enumerate(steps)]

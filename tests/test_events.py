@@ -53,7 +53,7 @@ def test_finished_words_are_never_revised_and_make_up_the_text(steps):
         elif step == "old":
             draft.commit_until(at - 2)
         else:
-            drafted = drafted[:-1] if step == "revise" else [*drafted, (Sign(step, at, at + 0.5, 1), step == "book")]
+            drafted = drafted[:-1] if step == "revise" else [*drafted, ([Sign(step, at, at + 0.5, 1)], step == "book")]
             draft.show(drafted)
         finished += [word.text for word in transcript.take_finished()]
         assert transcript.text.split()[: len(finished)] == finished

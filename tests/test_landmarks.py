@@ -100,7 +100,7 @@ def test_a_vocabulary_on_the_embedding_scores_as_the_whole_network_does(name):
     from slr.runtime import open_network
 
     for classifier in slr.load(name).classifiers:
-        for (member, encoder), head in zip(classifier.networks, classifier.vocabulary.heads, strict=True):
+        for member, (encoder, head) in zip(classifier.config.members, classifier.networks, strict=True):
             example = np.random.default_rng(0).random(member.shape, np.float32) * (255 if member.uses_pixels else 1)
             whole = open_network(classifier.checkpoint.folder / member.file)
             assert head.logits(encoder(example)[0]) == pytest.approx(whole(example)[0], abs=1e-3)

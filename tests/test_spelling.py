@@ -6,15 +6,16 @@ import string
 
 import numpy as np
 import pytest
-from hypothesis import Phase, example, given, settings
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import slr
 from slr.checkpoints.decoding import SpellingSettings
 from slr.data.datasets import read_dataset
-from slr.landmarks import Hand
+from slr.landmarks import FrameLandmarks, Hand
 from slr.media.clips import Frame
 from slr.recognition.decoding.speller import Speller
+from slr.recognition.decoding.spelling import SpellingDecoder, SpellingHand
 from slr.recognition.decoding.transcript import Transcript
 from slr.recognition.vocabulary import Vocabulary
 from slr.rendering import perform, spell
@@ -54,12 +55,12 @@ def test_it_follows_the_signing_hand_and_labels_both(letters):
     assert sorted((seen.label, seen.signing) for seen in update.hands) == [("A", False), ("W", True)]
 
 
-def test_the_hold_cue_fills_and_a_deleted_letter_stays_deleted(letters):
+def test_a_letter_shows_at_once_and_a_deleted_letter_stays_deleted(letters):
     stream, frames = letters.stream(), film(lambda t: [hand("L")], 2)
     updates = [stream.push(frame.pixels, frame.time) for frame in frames[:15]]
     progress = [update.progress for update in updates]
     assert progress == sorted(progress) and progress[0] < 0.5
-    assert all((update.progress == 1) == (update.text == "L") for update in updates) and stream.text == "L"
+    assert all((update.progress == 1) == (update.text == "L") for update in updates) and updates[3].text == "L"
     stream.backspace()
     assert {stream.push(frame.pixels, frame.time).text for frame in frames[15:]} == {""}
 
@@ -89,41 +90,97 @@ def test_real_spelling(letters, dataset, word):
     assert letters.predict(samples[word]).text == word
 
 
-def spell_points(moments):
+def nearest_pose(points, _):
+    return np.eye(len(LABELS) + 1)[
+        np.abs(np.array([POSES[each] for each in LABELS]) - points + points[0]).sum((1, 2)).argmin()
+    ]
+
+
+def spell_points(moments, classify=nearest_pose, *, prior=True, is_asl=True):
     """Spells (time, points in palms) with a classifier that knows the poses and nothing else."""
-    transcript, poses = Transcript(), np.array([POSES[label] for label in LABELS])
-    speller = Speller(Vocabulary(LABELS, [], []), SpellingSettings(), transcript, read_strokes=True)
+    transcript, vocabulary, usual = Transcript(), Vocabulary(LABELS), SpellingSettings()
+    speller = Speller(vocabulary, usual, is_asl=is_asl, prior=prior)
+    decoder = SpellingDecoder(SpellingHand(vocabulary, usual, speller), transcript)
     for time, points in moments:
-        if points[0, 1] > 3:
-            speller.update(time, None, None)
-        else:
-            nearest = np.abs(poses - (points - points[0])).sum((1, 2)).argmin()
-            speller.update(time, Hand(points * 100, 1.0), np.eye(len(LABELS) + 1)[nearest])
+        hands = (Hand(points * 100, 1.0),) * bool(points[0, 1] < 3)
+        decoder.update(FrameLandmarks(time, hands), {0: classify(points, time)})
+    decoder.finish()
     return transcript
 
 
-texts = st.lists(st.text(string.ascii_uppercase, min_size=1, max_size=5), min_size=1, max_size=2).map(" ".join)
+def at_speed(text, rate, hold, speed):
+    return ((time / speed, points) for time, points in perform(text, POSES, rate / speed, hold))
 
 
-@pytest.mark.xfail(strict=True, reason="the speller merges letters that look alike")
-@settings(phases=[Phase.explicit, Phase.generate])
+words = st.text(string.ascii_uppercase, min_size=1, max_size=6)
+texts = st.lists(words, min_size=1, max_size=2).map(" ".join)
+
+
 @given(texts, st.integers(10, 60), st.floats(0.7, 2))
 @example("ST", 30, 1)
-def test_any_text_at_any_frame_rate_and_pace(text, rate, hold):
-    assert spell_points(perform(text, POSES, rate, hold)).text == text
+def test_any_text_at_any_frame_rate_and_hold(text, rate, hold):
+    transcript = spell_points(perform(text, POSES, rate, hold))
+    assert transcript.text == text
+    assert all(a.start < a.end <= b.start + 1e-6 for a, b in itertools.pairwise(transcript.signs))
 
 
-@pytest.mark.parametrize("text", still_wrong("ST", "UR", "MN", "FIJI"))
+@given(words, st.floats(0.2, 5.5))
+@example("STURNTMN", 5.5)
+@example("JAZZ", 5.5)
+def test_any_word_from_slow_motion_to_five_letters_a_second(word, speed):
+    assert spell_points(at_speed(word, 30, 0.8, speed)).text == word
+
+
+@pytest.mark.parametrize("text", ["ST", "UR", "NT", "MN", "FIJI", "AAA", "DZD"])
 def test_neighbours_that_look_alike_are_both_typed(text):
     assert spell_points(perform(text, POSES, 30, 0.8)).text == text
 
 
-@given(texts, st.integers(10, 60), st.floats(0.7, 2))
-def test_no_letter_is_made_up_or_out_of_order(text, rate, hold):
-    transcript = spell_points(perform(text, POSES, rate, hold))
-    remaining = iter(text)
-    assert transcript.text and all(letter in remaining for letter in transcript.text)
-    assert all(a.start < a.end <= b.start for a, b in itertools.pairwise(transcript.signs))
+def test_a_letter_that_is_held_for_long_does_not_hide_quick_ones():
+    *quick, (end, last) = at_speed("BLOCK", 30, 0.8, 4)
+    assert spell_points([*quick, *((end + at / 30, last) for at in range(150))]).text == "BLOCK"
+
+
+def test_spelling_that_never_pauses_loses_nothing():
+    text = "".join(np.random.default_rng(0).choice(LABELS, 70))
+    assert spell_points(at_speed(text, 15, 0.8, 2)).text == text
+
+
+def mistaking(truth, other, share):
+    """A classifier that gives this share of one letter's probability to another."""
+
+    def classify(points, time):
+        scores = nearest_pose(points, time)
+        moved = share * scores[LABELS.index(truth)]
+        scores[[LABELS.index(truth), LABELS.index(other)]] += -moved, moved
+        return scores
+
+    return classify
+
+
+def test_the_prior_settles_doubt_for_the_asl_alphabet_alone_and_offers_the_other_reading():
+    doubtful = list(perform("HOW", POSES, 15, 0.8)), mistaking("H", "U", 0.6)
+    transcript = spell_points(*doubtful)
+    assert (transcript.text, transcript.offered) == ("HOW", ("UOW",))
+    assert transcript.signs[0].confidence == pytest.approx(0.4, abs=0.05)
+    transcript.choose("UOW")
+    assert (transcript.text, transcript.offered) == ("UOW", ("HOW",))
+    assert spell_points(*doubtful, prior=False).text == spell_points(*doubtful, is_asl=False).text == "UOW"
+
+
+@pytest.mark.parametrize(("word", "seen", "rival"), [("THW", "W", "E"), ("XRAY", "X", "T"), ("AMD", "M", "N")])
+def test_the_prior_never_corrects_what_was_clear(word, seen, rival):
+    assert spell_points(perform(word, POSES, 15, 0.8), mistaking(seen, rival, 0.05)).text == word
+
+
+def test_a_stroke_is_as_sure_as_it_is_well_drawn():
+    def confidence(turn):
+        moments = [(t, hand("I", 0, 0, turn * np.clip(2 * t - 1.4, 0, 1))) for t in np.arange(0, 2.5, 1 / 30)]
+        (sign,) = spell_points(moments).signs
+        assert sign.label == "J" and sign.alternatives == {"I": pytest.approx(1 - sign.confidence)}
+        return sign.confidence
+
+    assert 0.5 <= confidence(-1.0) < confidence(-1.5) < 1
 
 
 @given(st.sampled_from("IY"), st.floats(-1.5, 1.5), st.floats(0, 1.5), st.floats(0.3, 1.5))

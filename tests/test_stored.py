@@ -64,6 +64,6 @@ def test_records_open_whole(kind, folder):
 def test_a_decoders_settings_travel_in_the_checkpoint(tmp_path, clip):
     folder = shutil.copytree(ROOT / "weights/letters", tmp_path / "slow")
     config = json.loads((folder / "config.json").read_text())
-    slower = {"format_version": 2, "decoding": {"spelling": {"hold": 5}}}
+    slower = {"format_version": 2, "decoding": {"spelling": {"shortest_pace": 20}}}
     (folder / "config.json").write_text(json.dumps(config | slower))
     assert (slr.load("letters").predict(clip).text, slr.load(folder).predict(clip).text) == ("CAB", "")

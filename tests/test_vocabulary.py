@@ -150,7 +150,7 @@ def test_an_unsure_sign_offers_its_guesses_and_a_choice_types_one(words, please)
 def test_no_recording_of_a_test_split_is_trained_on(dataset, monkeypatch):
     sets = {name: read_dataset(dataset(name)) for name in ("wlasl2000", "wlasl100")}
     one = slr.Landmarks.from_mediapipe([fractions(hand("A"))] * 2, SIZE, 30)
-    monkeypatch.setattr("slr.training.examples.read_dataset", lambda path, _: sets[path.name])
+    monkeypatch.setattr("slr.training.examples.read_dataset", lambda path, *_: sets[path.name])
     monkeypatch.setattr("slr.training.examples.track", lambda samples, cluster: [lambda: one] * len(samples))
     network = {"architecture": "sign-net", "size": 12, "steps": 1}
     recipe = Recipe(name="", data=[{"path": name, "corpus": "wlasl"} for name in sets], networks=[network])

@@ -169,9 +169,9 @@ def test_a_draft_is_revised_but_never_undoes_the_users_backspace():
         Draft(transcript),
         (slr.Sign(label, at, at + 1, 1) for at, label in enumerate(("aa", "bb", "cc"))),
     )
-    draft.show([(a, True)])
-    draft.show([(replace(a, label="ab"), True), (b, True)])
+    draft.show([([a], True)])
+    draft.show([([replace(a, label="ab")], True), ([b], True)])
     assert transcript.text == "ab bb"
     transcript.backspace()
-    draft.show([(a, True), (replace(b, end=9), True), (c, True)])  # the deleted sign is still being held
+    draft.show([([a], True), ([replace(b, end=9)], True), ([c], True)])  # the deleted sign is still being held
     assert transcript.text == "ab cc"

@@ -29,13 +29,15 @@ class Task:
     labels_of: str = ""
     vocabulary: str | Path | None = None  # what the model is narrowed to
     all_unknown: bool = False
+    aspect: float | None = None
+    prior: bool = True
 
     def with_recordings(self) -> list[Sample]:
         """Of every split, since it is they that list the synonyms."""
         return [sample for sample in read_dataset(self.dataset) if sample.recording]
 
     def read(self) -> tuple[list[Sample], Data]:
-        everyone = read_dataset(self.dataset, self.protocol)
+        everyone = read_dataset(self.dataset, self.protocol, self.aspect)
         samples = [sample for sample in everyone if sample.split == self.split]
         if self.labels_of:
             known = {squeezed(label) for part in open_checkpoints(self.labels_of) for label in part.config.labels}
@@ -61,7 +63,7 @@ def result(measure: str, model: str, task: Task, command: str, corruptions: int,
     """`measure` is accuracy or spelling. `about` may hold the row's name, family and notes."""
     from slr.benchmark.quality import accuracy, spelling
 
-    (samples, data), recognizer = task.read(), slr.load(model, vocabulary=task.vocabulary)
+    (samples, data), recognizer = task.read(), slr.load(model, vocabulary=task.vocabulary, prior=task.prior)
     held = measure == "spelling" or samples[0].is_still
     classifier = (recognizer.static if held else recognizer.dynamic) or recognizer.static or recognizer.dynamic
     assert classifier
@@ -71,6 +73,7 @@ def result(measure: str, model: str, task: Task, command: str, corruptions: int,
     else:
         found = accuracy.measure(recognizer, samples, task.variant, corruptions)
     narrowed = f"{recognizer.name}, narrowed to {len(recognizer.labels)} labels" if task.vocabulary else None
+    narrowed = narrowed if task.prior else f"{narrowed or recognizer.name}, without the prior"
     usual: Family = "shipped" if model in shipped_names() else "exported" if classifier.checkpoint.bundle else "other"
     return Result(
         **provenance.setting(command),
@@ -94,13 +97,13 @@ def costs(models: Sequence[str], task: Task, command: str) -> CostRun:
 
 def check(measure: str, models: Sequence[str], task: Task, command: str) -> Check:
     from slr.benchmark import browser
-    from slr.benchmark.quality import spelling, streams, words
+    from slr.benchmark.quality import prior, spelling, streams, words
     from slr.benchmark.speed import churn, edge, interfaces, load, tabs, tracker
 
     samples, data = task.read()
     samples, recognizer = (
         samples if measure == "tabs" else _clips(samples, task),
-        slr.load(model := models[0], vocabulary=task.vocabulary),
+        slr.load(model := models[0], vocabulary=task.vocabulary, prior=task.prior),
     )
     samples = [replace(sample, label=NO_SIGN) for sample in samples] if task.all_unknown else samples
     if measure in ("streams", "words") and (recognizer.dynamic is None or recognizer.dynamic.crop_size):
@@ -108,6 +111,8 @@ def check(measure: str, models: Sequence[str], task: Task, command: str) -> Chec
     if measure in ("load", "large-inputs"):  # their baselines run in other processes
         require_mediapipe()
     measures: dict[str, Callable[[], Any]] = {
+        "pace": lambda: spelling.at_other_paces(recognizer, samples),
+        "prior": lambda: prior.measure(recognizer, samples),
         "rest": lambda: spelling.strays(recognizer, samples),
         "streams": lambda: recognizer.dynamic and streams.sign_errors(recognizer.dynamic, samples),
         "words": lambda: words.measure(recognizer, samples, synonyms(recordings(task.with_recordings()))),

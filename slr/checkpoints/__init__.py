@@ -18,7 +18,7 @@ from slr.checkpoints.formats import (
     Source,
     file_hash,
 )
-from slr.checkpoints.opening import AUTO, AUTO_PARTS, SHIPPED, open_checkpoints, shipped_names, weights_hash
+from slr.checkpoints.opening import AUTO, AUTO_PARTS, SHIPPED, WORDS, open_checkpoints, shipped_names, weights_hash
 from slr.checkpoints.strict import Strict, describe_faults
 
 __all__ = [
@@ -31,6 +31,7 @@ __all__ = [
     "SHIPPED",
     "TRACKER_FOLDER",
     "TRAINING_FILE",
+    "WORDS",
     "Bundle",
     "Checkpoint",
     "Config",

@@ -31,7 +31,8 @@ _PACKAGE = Path(__file__).parent.parent
 # A wheel carries the weights inside the package; a checkout has them beside it.
 SHIPPED = _PACKAGE / "weights" if (_PACKAGE / "weights").is_dir() else _PACKAGE.parent / "weights"
 
-AUTO, AUTO_PARTS = "auto", ["letters", "asl-words"]  # two shipped models behind the router
+WORDS = "asl-words"
+AUTO, AUTO_PARTS = "auto", ["letters", WORDS]  # two shipped models, read together
 
 
 def shipped_names() -> list[str]:

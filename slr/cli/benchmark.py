@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from slr.cli.inputs import vocabulary_in
+from slr.cli.inputs import add_prior_argument, vocabulary_in
 from slr.errors import DataError
 
 if TYPE_CHECKING:
@@ -17,11 +17,13 @@ if TYPE_CHECKING:
 _MEASURES = {
     "accuracy": "on photos, or clips of one sign",
     "spelling": "character errors at 10, 15 and 30 frames a second",
+    "pace": "the same in slow motion, and at 3 and 5 letters a second",
+    "prior": "the same with and without the prior, on names and random letters joined from the clips",
     "cost": "size, FLOPs, memory and latency of several models in one run",
     "rest": "signs typed by resting hands",
     "words": "words typed right and wrong, for signs, sentences and unknown signs, and lookups",
     "streams": "sign errors when five clips are joined",
-    "routing": "whether auto mode types letters or words",
+    "routing": "whether a model types letters or words",
     "tracker": "CPU time a frame, beside MediaPipe's graph",
     "edge": "frames a second, memory and size on one core",
     "small-inputs": "a photo and a 3-second clip, through the library, the command and the app",
@@ -57,6 +59,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--labels-of", default="", metavar="MODEL", help="use only the samples whose labels this model knows")
     add("--vocabulary", metavar="A,B,C", help="narrow the model to these labels, or those in this text file")
     add("--all-unknown", action="store_true", help="for words: the set is another language's, whatever its labels")
+    add(
+        "--aspect",
+        type=float,
+        metavar="RATIO",
+        help="width over height of the frames that a table's landmarks came from, such as 0.56",
+    )
+    add_prior_argument(parser)
     add("--name", help="of the row; runs with one name and different seeds are one row")
     add("--family", choices=("paper", "baseline", "ablation", "other"))
     add("--notes", help="shown with the row")
@@ -77,6 +86,8 @@ def run(options: argparse.Namespace) -> None:
         options.labels_of,
         vocabulary_in(options),
         options.all_unknown,
+        options.aspect,
+        options.prior,
     )
     models = options.model or ["letters"]
     if models[1:] and options.measure not in _OF_SEVERAL:

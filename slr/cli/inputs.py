@@ -17,13 +17,17 @@ Outcome = TypeVar("Outcome")
 Advance = Callable[[float], None]  # takes the share of a file that is done
 
 
-def add_model_arguments(parser: argparse.ArgumentParser, default: str = "letters") -> None:
+def add_model_arguments(parser: argparse.ArgumentParser, default: str = "auto") -> None:
     parser.add_argument("--model", default=default, help=f"a shipped name, a folder or a Hub id (default: {default})")
     parser.add_argument("--vocabulary", metavar="A,B,C", help="only these labels, or those in this text file")
 
 
+def add_prior_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--no-prior", dest="prior", action="store_false", help="give English no say in spelled words")
+
+
 def load_model(options: argparse.Namespace) -> "slr.Recognizer":
-    return slr.load(options.model, vocabulary=vocabulary_in(options))
+    return slr.load(options.model, vocabulary=vocabulary_in(options), prior=options.prior)
 
 
 def vocabulary_in(options: argparse.Namespace) -> str | Path | None:

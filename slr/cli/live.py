@@ -6,11 +6,12 @@ import json
 import sys
 
 import slr
-from slr.cli.inputs import add_model_arguments, load_model
+from slr.cli.inputs import add_model_arguments, add_prior_argument, load_model
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_model_arguments(parser)
+    add_prior_argument(parser)
     parser.add_argument("--camera", default="0", help="its number, a clip, or an address such as rtsp://… (default: 0)")
     parser.add_argument("--no-window", action="store_true", help="show the text only")
     parser.add_argument("--json", action="store_true", help="print one JSON object a line, as each word is finished")
@@ -19,6 +20,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     from slr.captions import annotate
     from slr.media import camera
+    from slr.recognition.results import WORD_SIGN
+    from slr.recognition.word_signs import ADVICE
+    from slr.tracking import CLIP_RATE
 
     def report(update: slr.Update) -> None:
         if sys.stderr.isatty():
@@ -32,10 +36,11 @@ def run(options: argparse.Namespace) -> None:
     print("Q quits and Backspace deletes, in the window." if window else "Ctrl-C quits.", file=sys.stderr)
     try:
         with contextlib.suppress(KeyboardInterrupt):
-            for frame in camera.frames_from(options.camera, recognizer.clip_rate, in_real_time=window):
+            for frame in camera.frames_from(options.camera, CLIP_RATE, in_real_time=window):
                 report(update := stream.push(frame.pixels, frame.time))
                 if sys.stderr.isatty():
                     cue = f"[{update.holding or update.status}]" if update.hands else "(no hand)"
+                    cue = f"({ADVICE})" if update.status == WORD_SIGN else cue
                     print(f"{update.text[-60:]} {cue}", end="", file=sys.stderr, flush=True)
                 key = camera.show(annotate(frame.pixels, update.hands, update.text[-24:])) if window else ""
                 if key in ("q", "Q", "\x1b"):

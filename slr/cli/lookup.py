@@ -9,6 +9,7 @@ from slr.cli.inputs import Advance, Batch, add_model_arguments, files_of, load_m
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="+", metavar="CLIP")
     add_model_arguments(parser, default="asl-words")
+    parser.set_defaults(prior=True)
     parser.add_argument("--json", action="store_true", help="print one JSON object a line for each input")
 
 

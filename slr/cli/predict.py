@@ -5,13 +5,24 @@ import json
 from pathlib import Path
 
 import slr
-from slr.cli.inputs import Advance, Batch, add_model_arguments, files_of, load_model, outputs_for, say, write_output
+from slr.cli.inputs import (
+    Advance,
+    Batch,
+    add_model_arguments,
+    add_prior_argument,
+    files_of,
+    load_model,
+    outputs_for,
+    say,
+    write_output,
+)
 from slr.errors import SlrError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="+", metavar="PATH")
     add_model_arguments(parser)
+    add_prior_argument(parser)
     form = parser.add_mutually_exclusive_group()
     form.add_argument("--json", action="store_true", help="print one JSON object a line for each input")
     form.add_argument("--format", choices=("srt", "vtt", "eaf", "csv"), help="print subtitles, an ELAN file or a table")

@@ -23,7 +23,6 @@ from slr.media.files import open_media
 from slr.recognition.classifier import Classifier, view_dynamic
 from slr.recognition.inputs import crops
 from slr.recognition.inputs.motion import trim
-from slr.recognition.recognizer import SPELLING_RATE
 from slr.recognition.results import NO_HAND
 from slr.recognition.still import read_still
 from slr.tracking import CLIP_RATE, Tracker, track_photo
@@ -176,7 +175,7 @@ def _slot(hand: Hand, step: Tensor) -> int:
 
 def _track(clip: Clip, classifier: Classifier) -> Sequence[FrameLandmarks]:
     static, sequence = classifier.config.is_static, []
-    for frame in Tracker(faces=not static).follow(clip.frames(SPELLING_RATE if static else CLIP_RATE)):
+    for frame in Tracker(faces=not static).follow(clip.frames(CLIP_RATE)):
         if max(frame.time, clip.duration or 0) > MAX_SECONDS:
             raise SlrError(
                 f"{clip.path}: a clip to explain may last {MAX_SECONDS} seconds; cut out the part that matters"

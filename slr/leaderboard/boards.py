@@ -18,7 +18,7 @@ _PROTOCOLS = {
 }
 _SIGNERS = {"unseen": "unseen signers", "seen": "signers seen in training", "unknown": "signers not recorded"}
 _FIRST = "asl-letters"
-_SPELLING_RATE = "15"  # the rate that `slr predict` reads at
+_SPELLING_RATE = "30"  # the rate that `slr predict` reads at
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ COLUMNS = [
     Column("rank", "#", "Place on this board. Rows whose intervals overlap may not really differ.", main=True),
     Column("model", "Model", "Runs of one recipe with different seeds are one row, with their mean scores.", main=True),
     Column("family", "Kind", "Shipped, exported, a paper's own recipe, a baseline, an ablation, or other.", main=True),
-    Column("character_error_rate", "Character errors", "Edits over letters, at 15 frames a second.", _SHARE, -1, True),
+    Column("character_error_rate", "Character errors", "Edits over letters, at 30 frames a second.", _SHARE, -1, True),
     Column(
         "accuracy", "Accuracy", "Share of samples that were read right. A missed hand counts as wrong.", _SHARE, 1, True
     ),

@@ -1,8 +1,10 @@
 """A checkpoint's networks and its vocabulary, run together as one calibrated classifier."""
 
 import copy
+import threading
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
@@ -17,10 +19,12 @@ from slr.runtime.head import Head
 from slr.runtime.network import UNREADABLE, open_encoder
 
 Embeddings = dict[int, np.ndarray]  # by the network's number
+Compiled = tuple[Network, Head | None]
 
 
 class Classifier:
-    def __init__(self, checkpoint: Checkpoint) -> None:
+    def __init__(self, checkpoint: Checkpoint, *, lazy: bool = False) -> None:
+        """A `lazy` one compiles its networks when it first needs them."""
         self.checkpoint = checkpoint
         self.config: Config = checkpoint.config
         self.labels = self.config.labels
@@ -29,19 +33,34 @@ class Classifier:
         self.needs_hand = all(member.input != "frame" for member in members)
         self.needs_pixels = all(member.uses_pixels for member in members)
         self.crop_size = max(member.size * (member.input == "clip") for member in members)
-        weights, config = [member.weight for member in members], self.config
-        self.vocabulary = Vocabulary(self.labels, self._load(), weights, config.prior, config.unknown, config.synonyms)
+        self._allowed: frozenset[str] | None = None
+        self._compiled, self._compiling = cache(self._load), threading.Lock()  # which narrowed copies share
+        if not lazy:
+            self._compiled()
+
+    @cached_property
+    def networks(self) -> Sequence[Compiled]:
+        with self._compiling:
+            return self._compiled()
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        config, weights = self.config, [member.weight for member in self.config.members]
+        heads = [head for _, head in self.networks] or [None]
+        return Vocabulary(self.labels, heads, weights, config.prior, config.unknown, config.synonyms, self._allowed)
+
+    def allows(self, label: str) -> bool:
+        return self._allowed is None or label in self._allowed
 
     def narrowed(self, labels: Collection[str]) -> "Classifier":
         """With the same networks."""
         narrow = copy.copy(self)
-        narrow.vocabulary = self.vocabulary.narrowed(labels)
+        narrow._allowed = frozenset(labels)
+        vars(narrow).pop("vocabulary", None)
         return narrow
 
-    def _load(self) -> Sequence[Head | None]:
-        networks, heads = zip(*(_compile(self.checkpoint, member) for member in self.config.members), strict=True)
-        self.networks: list[tuple[Member, Network]] = list(zip(self.config.members, networks, strict=True))
-        return heads
+    def _load(self) -> Sequence[Compiled]:
+        return [_compile(self.checkpoint, member) for member in self.config.members]
 
     def require_landmarks_suffice(self, source: str = "landmarks") -> None:
         if self.needs_pixels:
@@ -81,7 +100,7 @@ class Classifier:
     def _embed(self, inputs: Callable[[Member], list[np.ndarray]]) -> Embeddings:
         return {
             at: np.mean([network(item.astype(np.float32))[0] for item in items], axis=0)
-            for at, (member, network) in enumerate(self.networks)
+            for at, (member, (network, _)) in enumerate(zip(self.config.members, self.networks, strict=True))
             if (items := inputs(member))
         }
 
@@ -90,7 +109,7 @@ def view_dynamic(member: Member, frames: Sequence[FrameLandmarks]) -> np.ndarray
     return crops.film(frames, member) if member.input == "clip" else motion.encode(frames, member.size)
 
 
-def _compile(checkpoint: Checkpoint, member: Member) -> tuple[Network, Head | None]:
+def _compile(checkpoint: Checkpoint, member: Member) -> Compiled:
     path, weights = checkpoint.folder / member.file, checkpoint.folder / member.weights_file
     if member.sha256 and not (weights.is_file() and file_hash(weights) == member.sha256):
         raise _unusable(weights)

@@ -18,7 +18,7 @@ from slr.checkpoints import EXTERNAL_WEIGHTS
 from slr.checkpoints.download import cause
 from slr.errors import CheckpointError
 from slr.landmarks import Hand
-from slr.recognition.classifier import Classifier, Embeddings
+from slr.recognition.classifier import Classifier, Compiled, Embeddings
 from slr.recognition.inputs.static import crop_region
 from slr.runtime import CORES
 
@@ -28,7 +28,7 @@ Prepare = Callable[[Image.Image], Tensor]
 
 
 class ExternalClassifier(Classifier):
-    def _load(self) -> Sequence[None]:
+    def _load(self) -> Sequence[Compiled]:
         assert self.checkpoint.external
         torch.set_num_threads(min(torch.get_num_threads(), CORES))  # torch knows no quota
         folder, stored = self.checkpoint.folder, self.checkpoint.external
@@ -47,7 +47,7 @@ class ExternalClassifier(Classifier):
             raise CheckpointError(
                 f"{self.config.name}: damaged, or not a model that slr can run ({cause(error)})"
             ) from error
-        return [None]
+        return []  # it runs in torch, and gives logits
 
     def example(self) -> Tensor:
         """A batch of one blank input."""

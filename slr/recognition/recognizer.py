@@ -15,10 +15,11 @@ from slr.landmarks import FrameLandmarks, Landmarks
 from slr.media.clips import Clip, read_ahead
 from slr.media.files import is_pose_file, open_media
 from slr.media.photos import to_rgb
+from slr.recognition import word_signs
 from slr.recognition.classifier import Classifier
 from slr.recognition.inputs.motion import trim
 from slr.recognition.narrowing import Wanted, choose_labels
-from slr.recognition.results import NO_HAND, NOT_SURE, Prediction, SeenHand, Sign, Update
+from slr.recognition.results import NO_HAND, NOT_SURE, WORD_SIGN, Prediction, SeenHand, Sign, Update
 from slr.recognition.scoring import misplaced
 from slr.recognition.still import StillReading, read_still
 from slr.recognition.stream import Stream
@@ -27,39 +28,43 @@ from slr.tracking import CLIP_RATE, Tracker, track_photo
 Readable = str | os.PathLike[str] | np.ndarray | Image.Image | Landmarks
 OnUpdate = Callable[[Update, float], None]  # a frame's result, and the share of the clip done so far
 
-SPELLING_RATE = 15  # frames a second that are read: a letter lasts several of them
-
 
 def load(
-    name: str | os.PathLike[str] = "letters", revision: str | None = None, *, vocabulary: Wanted | None = None
+    name: str | os.PathLike[str] = AUTO,
+    revision: str | None = None,
+    *,
+    vocabulary: Wanted | None = None,
+    prior: bool = True,
 ) -> "Recognizer":
-    """A shipped model by name, a checkpoint or bundle folder, or a Hub id at an optional revision."""
+    """A shipped model by name, a checkpoint or bundle folder, or a Hub id at an optional revision.
+
+    Without `prior`, English has no say in how a spelled word is read.
+    """
     checkpoints = open_checkpoints(name if isinstance(name, str) else Path(name), revision)
-    recognizer = Recognizer(*map(_classifier, checkpoints))
+    # A photo needs no word model, and the shipped one needs no check.
+    classifiers = [_classifier(each, lazy=name == AUTO and not each.config.is_static) for each in checkpoints]
+    recognizer = Recognizer(*classifiers, prior=prior)
     return recognizer if vocabulary is None else recognizer.narrowed(vocabulary)
 
 
-def _classifier(checkpoint: Checkpoint) -> Classifier:
+def _classifier(checkpoint: Checkpoint, *, lazy: bool) -> Classifier:
     if checkpoint.external:
         from slr.recognition.external import ExternalClassifier
 
         return ExternalClassifier(checkpoint)
-    return Classifier(checkpoint)
+    return Classifier(checkpoint, lazy=lazy)
 
 
 class Recognizer:
     """Reads static signs, dynamic ones, or both. It keeps no state between calls, so threads may share one."""
 
-    def __init__(self, *classifiers: Classifier) -> None:
-        self.classifiers = classifiers
+    def __init__(self, *classifiers: Classifier, prior: bool = True) -> None:
+        self.classifiers, self.prior = classifiers, prior
         by_kind = {classifier.config.is_static: classifier for classifier in classifiers}
         self.static, self.dynamic = by_kind.get(True), by_kind.get(False)
         names = {classifier.checkpoint.name for classifier in classifiers}
         self.name = names.pop() if len(names) == 1 else AUTO
-        self.labels = [
-            label for each in classifiers for label in each.config.vocabulary if each.vocabulary.allows(label)
-        ]
-        self.clip_rate = CLIP_RATE if self.dynamic else SPELLING_RATE
+        self.labels = [label for each in classifiers for label in each.config.vocabulary if each.allows(label)]
         self._tracker_folder = classifiers[0].checkpoint.tracker
 
     def narrowed(self, vocabulary: Wanted) -> "Recognizer":
@@ -67,14 +72,18 @@ class Recognizer:
         known = [label for each in self.classifiers for label in each.config.vocabulary]
         subsets = {name: labels for each in self.classifiers for name, labels in each.config.subsets.items()}
         chosen = choose_labels(vocabulary, known, subsets, self.name)
-        return Recognizer(*(classifier.narrowed(chosen) for classifier in self.classifiers))
+        return Recognizer(*(classifier.narrowed(chosen) for classifier in self.classifiers), prior=self.prior)
+
+    def without_prior(self) -> "Recognizer":
+        """One that shares these networks, and gives English no say in how a spelled word is read."""
+        return Recognizer(*self.classifiers, prior=False)
 
     def tracker(self) -> Tracker:
         """A new one, as this model needs it. The first compiles the networks."""
         return Tracker(self._tracker_folder, faces=bool(self.dynamic))
 
     def stream(self) -> Stream:
-        return Stream(self.static, self.dynamic, self.tracker)
+        return Stream(self.static, self.dynamic, self.tracker, prior=self.prior)
 
     def predict(self, source: Readable, on_update: OnUpdate | None = None, *, bgr: bool = False) -> Prediction:
         """Reads a photo, clip or pose file, an RGB array (OpenCV's with `bgr`), a PIL image or landmarks.
@@ -115,7 +124,7 @@ class Recognizer:
         """With what share of them is done by a time."""
         if isinstance(opened, Landmarks):
             return opened, lambda time: time / opened.times[-1]
-        return self.tracker().follow(read_ahead(opened.frames(self.clip_rate))), opened.share_at
+        return self.tracker().follow(read_ahead(opened.frames(CLIP_RATE))), opened.share_at
 
     def _read_frames(
         self,
@@ -125,15 +134,20 @@ class Recognizer:
         on_update: OnUpdate | None,
     ) -> Prediction:
         stream, causes, time = self.stream(), Counter[str](), 0.0
+        statuses = set[str]()
         for frame in frames:
             update, time = stream.read(frame), frame.time
+            statuses.add(update.status)
             if frame.hands and not update.text:
                 causes[min(misplaced(hand, frame) for hand in frame.hands)] += 1
             if on_update:
                 on_update(update, share_at(time))
-        found = Prediction(name, stream.finish(), stream.signs, duration=time, unsure=stream.unsure)
+        statuses.add(stream.flush().status)
+        found = Prediction(name, stream.text, stream.signs, duration=time, unsure=stream.unsure)
         if found.text:
             return found
+        if WORD_SIGN in statuses:
+            return replace(found, message=word_signs.ADVICE)
         if not causes or time < 0.4:
             return replace(found, message="the clip is too short to hold a sign" if causes else NO_HAND)
         if found.unsure:

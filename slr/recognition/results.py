@@ -12,6 +12,7 @@ from slr.landmarks import FrameLandmarks, Hand
 
 NO_HAND = "no hand found"
 NOT_SURE = "not sure"
+WORD_SIGN = "word sign"
 
 HandScores = dict[int, np.ndarray]  # each hand's probabilities in one frame, by its id
 
@@ -24,6 +25,7 @@ class Sign:
     confidence: float
     alternatives: dict[str, float] = field(default_factory=dict)  # the next four, likeliest first
     synonyms: tuple[str, ...] = ()  # other names of the same sign
+    readings: dict[str, float] = field(default_factory=dict)  # on a spelled word's last letter: what else it may be
 
     @property
     def guesses(self) -> dict[str, float]:
@@ -45,8 +47,16 @@ class Sign:
             "start": round(self.start, 3),
             "end": round(self.end, 3),
             "confidence": round(self.confidence, 4),
-            "alternatives": {label: round(probability, 4) for label, probability in self.alternatives.items()},
-        } | ({"synonyms": list(self.synonyms)} if self.synonyms else {})
+            "alternatives": _rounded(self.alternatives),
+        } | {
+            name: value
+            for name, value in (("synonyms", list(self.synonyms)), ("readings", _rounded(self.readings)))
+            if value
+        }
+
+
+def _rounded(probabilities: dict[str, float]) -> dict[str, float]:
+    return {label: round(probability, 4) for label, probability in probabilities.items()}
 
 
 @dataclass(frozen=True)
@@ -75,6 +85,26 @@ class Word:
     @property
     def is_spelled(self) -> bool:
         return len(self.signs) > 1 or (len(letters(self.text)) == 1 and not self.text.islower())
+
+    @property
+    def alternatives(self) -> dict[str, float]:
+        """Other readings of the whole word, likeliest first."""
+        return self.signs[-1].readings if self.is_spelled else self.signs[-1].alternatives
+
+    def as_other(self, text: str) -> "Word":
+        """As the user corrected it, to one of its other readings or names."""
+        if text not in (readings := self.signs[-1].readings):
+            if self.signs[1:]:
+                raise SlrError(f"{text[:40]!r} is not among the readings of this word")
+            return Word((self.signs[0].as_other(text),))
+        labels = letters(text)
+        if len(labels) == len(self.signs) and all(map(lambda s, own: own in s.guesses, self.signs, labels)):
+            *signs, last = map(Sign.as_other, self.signs, labels)
+        else:  # a letter more or fewer, whose time is not known
+            times = np.linspace(self.start, self.end, len(labels) + 1).tolist()
+            *signs, last = map(Sign, labels, times, times[1:], [readings[text]] * len(labels))
+        others = {self.text: 1 - sum(readings.values())} | {r: share for r, share in readings.items() if r != text}
+        return Word((*signs, replace(last, readings=others)))
 
     def to_dict(self) -> dict[str, Any]:
         own = {"start": round(self.start, 3), "end": round(self.end, 3), "confidence": round(self.confidence, 4)}
@@ -118,11 +148,18 @@ class Prediction:
     unsure: tuple[Sign, ...] = field(default=(), compare=False)  # the best guesses where nothing was typed
 
     def corrected(self, sign: Sign, label: str) -> "Prediction":
-        """With one of its signs, or of its unsure ones, read as one of that sign's guesses."""
-        new = sign.as_other(label)
-        words = [Word(tuple(new if each is sign else each for each in word.signs)) for word in self.words]
+        """With one of its signs, or of its unsure ones, read as one of that sign's guesses or `readings`."""
+
+        def mended(word: Word) -> Word:
+            if not any(each is sign for each in word.signs):
+                return word
+            if label in sign.readings and word.signs[-1] is sign:
+                return word.as_other(label)
+            return Word(tuple(sign.as_other(label) if each is sign else each for each in word.signs))
+
+        words = list(map(mended, self.words))
         if any(each is sign for each in self.unsure):
-            words = sorted([*words, Word((new,))], key=lambda word: word.start)
+            words = sorted([*words, Word((sign.as_other(label),))], key=lambda word: word.start)
         signs, unsure = [each for word in words for each in word.signs], [s for s in self.unsure if s is not sign]
         text = " ".join(word.text for word in words)
         return replace(self, text=text, signs=tuple(signs), unsure=tuple(unsure), message="")
@@ -146,8 +183,8 @@ class Update:
     text: str
     hands: tuple[SeenHand, ...] = ()
     guesses: dict[str, float] = field(default_factory=dict)  # the top five, likeliest first
-    holding: str = ""  # the letter about to be typed
-    progress: float = 0.0  # of that hold, from 0 to 1
-    status: str = ""  # "signing" during a moving sign, and "not sure" after one that was not recognised
+    holding: str = ""  # the letter that the hand shows
+    progress: float = 0.0  # 1 once that letter is typed, and less before
+    status: str = ""  # "signing" during a moving sign; after one that typed nothing, "not sure" or "word sign"
     finished: tuple[Word, ...] = ()  # the words that have just ended, and will not be revised; each comes once
     offered: tuple[str, ...] = ()  # for `Stream.choose`: other readings of the last word, or of an unsure one

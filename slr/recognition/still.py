@@ -7,7 +7,7 @@ import numpy as np
 
 from slr.landmarks import Hand
 from slr.recognition.classifier import Classifier
-from slr.recognition.decoding.spelling import prominence
+from slr.recognition.decoding.signing_hand import prominence
 
 
 @dataclass(frozen=True)

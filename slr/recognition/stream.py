@@ -2,7 +2,7 @@
 
 import math
 import time as clock
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -15,23 +15,26 @@ from slr.landmarks.identity import HandIds
 from slr.media.photos import to_rgb
 from slr.recognition.classifier import Classifier
 from slr.recognition.decoding import Decoder
-from slr.recognition.decoding.router import Router
-from slr.recognition.decoding.spelling import SpellingDecoder
+from slr.recognition.decoding.sentences import SentenceDecoder
+from slr.recognition.decoding.speller import Speller
+from slr.recognition.decoding.spelling import SpellingDecoder, SpellingHand
 from slr.recognition.decoding.transcript import Transcript
-from slr.recognition.decoding.words import WordDecoder
 from slr.recognition.results import Sign, Update
 from slr.recognition.scoring import HandScorer
+from slr.recognition.word_signs import is_word_sign
 from slr.tracking import Tracker
 
 
 class Stream:
     """One signer's stream. Get one from `Recognizer.stream()`, and use it from one thread at a time."""
 
-    def __init__(self, static: Classifier | None, dynamic: Classifier | None, tracker: Callable[[], Tracker]) -> None:
+    def __init__(
+        self, static: Classifier | None, dynamic: Classifier | None, tracker: Callable[[], Tracker], *, prior: bool
+    ) -> None:
         self._static, self._dynamic, self._new_tracker = static, dynamic, tracker
         self._scorer = static and HandScorer(static)
         self._transcript, self._ids = Transcript(), HandIds()
-        self._decoder = _decoder(static, dynamic, self._transcript)
+        self._decoder = _decoder(static, dynamic, self._transcript, prior)
         self._began: float | None = None
         self._time = -math.inf
 
@@ -56,10 +59,12 @@ class Stream:
     @property
     def offered(self) -> tuple[str, ...]:
         """What `choose` takes: other readings of the last word, or the guesses at a later sign that typed nothing."""
-        if (sign := self._transcript.correctable) is None:
-            return ()
-        typed = self._transcript.signs[-1:] == [sign]
-        return (*[sign.label] * (not typed), *sign.synonyms, *sign.alternatives)
+        return self._transcript.offered
+
+    @property
+    def pieces(self) -> list[str]:
+        """What each sign added to the text."""
+        return self._transcript.pieces
 
     def push(
         self, frame: np.ndarray | Image.Image | Landmarks, time: float | None = None, *, bgr: bool = False
@@ -90,10 +95,11 @@ class Stream:
 
     def flush(self) -> Update:
         """Reads any sign still under way, and finishes the last word."""
-        self._decoder.finish()
-        self._transcript.end_word()
+        status = self._decoder.finish()
+        self._transcript.end_word(insist=True)
         self._transcript.settle()
-        return Update(max(self._time, 0), self.text, finished=self._transcript.take_finished(), offered=self.offered)
+        finished = self._transcript.take_finished()
+        return Update(max(self._time, 0), self.text, status=status, finished=finished, offered=self.offered)
 
     def finish(self) -> str:
         """As `flush`, but it returns the text."""
@@ -109,16 +115,20 @@ class Stream:
     def clear(self) -> None:
         self._transcript.clear()
 
+    def resume(self, pieces: Sequence[str]) -> None:
+        """Replaces the text with another stream's `pieces`, which can then be edited sign by sign."""
+        self._transcript.resume(pieces)
 
-def _decoder(static: Classifier | None, dynamic: Classifier | None, transcript: Transcript) -> Decoder:
-    def spelling(written: Transcript) -> SpellingDecoder:
-        assert static
-        return SpellingDecoder(static.vocabulary, static.config.decoding.spelling, written, static.config.strokes)
 
-    def words(written: Transcript) -> WordDecoder:
-        assert dynamic
-        return WordDecoder(dynamic.vocabulary, dynamic.config.decoding.words, written, dynamic.read_dynamic)
-
-    if static and dynamic:
-        return Router(spelling(Transcript()), words(Transcript()), dynamic.config.decoding.routing, transcript)
-    return spelling(transcript) if static else words(transcript)
+def _decoder(static: Classifier | None, dynamic: Classifier | None, transcript: Transcript, prior: bool) -> Decoder:
+    hand = None
+    if static:
+        settings = static.config.decoding.spelling
+        speller = Speller(static.vocabulary, settings, is_asl=static.config.strokes, prior=prior)
+        hand = SpellingHand(static.vocabulary, settings, speller)
+    if dynamic:
+        return SentenceDecoder(dynamic.vocabulary, dynamic.config.decoding, transcript, dynamic.read_dynamic, hand)
+    assert static and hand
+    # A bundle is for a small device, and reads with its own networks alone.
+    checks = static.config.strokes and not static.checkpoint.bundle
+    return SpellingDecoder(hand, transcript, is_word_sign if checks else None)

@@ -29,11 +29,8 @@ class Vocabulary:
     prior: Sequence[float] = ()  # added to each label's logit; it also orders synonyms
     unknown: float | None = None  # a logit that a sign must beat
     synonyms: Sequence[Sequence[str]] = ()
+    # The other labels are still recognised, so that they type nothing instead of the nearest allowed one.
     allowed: Collection[str] | None = None
-
-    def narrowed(self, labels: Collection[str]) -> "Vocabulary":
-        """The other labels are still recognised, so that they type nothing instead of the nearest allowed one."""
-        return replace(self, allowed=frozenset(labels))
 
     def allows(self, label: str) -> bool:
         return self.allowed is None or label in self.allowed

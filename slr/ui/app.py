@@ -14,7 +14,7 @@ from slr.ui.tabs import attention, camera, clips, guide, live
 from slr.ui.tabs.leaderboard import tab as leaderboard
 
 _HEADER = """<header class="slr-header"><h1>slr</h1>
-<p>Fingerspelling and isolated signs, recognised from your camera or a clip.</p></header>"""
+<p>Fingerspelling and signs, recognised from your camera or a clip.</p></header>"""
 _NOTICE = """<p class="slr-notice">This does not replace an interpreter, and is not for medical, legal or emergency use.
 Deaf signers have not reviewed it. Camera frames go{relay} to the server that runs this page, which reads
 them in memory and never stores them. Uploads and their results are deleted within {minutes:g} minutes.</p>"""
@@ -25,21 +25,24 @@ def build(catalogue: Catalogue, records: boards.Leaderboard, storage: Storage, *
     with gr.Blocks(title=title, analytics_enabled=False) as app:
         cameras = camera.watcher(_HEADER)
         model = gr.Radio(catalogue.titles, value=catalogue.titles[0], label="Model", container=False, elem_id="model")
-        vocabulary = gr.Textbox(
-            label="Only these signs",
-            placeholder="Only these signs: A, B, C (optional)",
-            container=False,
-            max_lines=1,
-            max_length=4000,
-            elem_id="vocabulary",
-        )
+        with gr.Row(elem_id="options") as options:
+            vocabulary = gr.Textbox(
+                label="Only these signs",
+                placeholder="Only these signs: A, B, C (optional)",
+                container=False,
+                max_lines=1,
+                max_length=4000,
+                min_width=160,
+                elem_id="vocabulary",
+            )
+            prior = gr.Checkbox(True, label="Favour English", container=False, scale=0, min_width=130)
         model.change(None, None, vocabulary, js="() => ''")
         explaining = gr.State(False)
         with gr.Tabs(overflow_behavior="wrap") as tabs:
             with gr.Tab("Live", id="live") as live_tab:
-                live.build(model, vocabulary)
+                live.build(model, vocabulary, prior)
             with gr.Tab("Clips") as clips_tab:
-                clips.build(catalogue, model, vocabulary, storage, cameras)
+                clips.build(catalogue, model, vocabulary, prior, storage, cameras)
             with gr.Tab("Attention") as attention_tab:
                 attention.build(catalogue, model, attention_tab, explaining, cameras)
             with gr.Tab("Leaderboard") as board_tab:
@@ -50,7 +53,7 @@ def build(catalogue: Catalogue, records: boards.Leaderboard, storage: Storage, *
             tab.select(
                 partial(copy.deepcopy, state),
                 None,
-                [chart, vocabulary, explaining],
+                [chart, options, explaining],
                 queue=False,
                 show_progress="hidden",
                 **PRIVATE,

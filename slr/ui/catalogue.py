@@ -14,7 +14,7 @@ from slr.runtime import CORES
 if TYPE_CHECKING:
     from slr.explain.explainer import Explainer
 
-_SHIPPED = {"Letters": "letters", "Digits": "digits", "ASL words": "asl-words", "ISL words": "isl-words", "Auto": AUTO}
+_SHIPPED = {"Auto": AUTO, "Letters": "letters", "Digits": "digits", "ASL words": "asl-words", "ISL words": "isl-words"}
 _SHIPPED |= {name: name for name in shipped_names() if name not in _SHIPPED.values()}
 _ONLY_COMPARED = {"dual-path, CNN only": RECORDS / "checkpoints" / "dual-path-cnn"}
 _LOADED, _EXPLAINED = 6, 3  # how many models stay in memory; a visitor's stream keeps its own alive
@@ -42,10 +42,11 @@ class Catalogue:
         self._in_use = WeakValueDictionary[str, slr.Recognizer]()  # so that no model is ever loaded twice
         self._hash = cache(weights_hash)
 
-    def recognizer(self, title: str, vocabulary: object = "") -> slr.Recognizer:
+    def recognizer(self, title: str, vocabulary: object = "", prior: bool = True) -> slr.Recognizer:
         """`vocabulary` is a visitor's text, and never a file's name."""
         with self._loading[title := self._offered(title)]:
             whole = self._load(self._names[title])
+        whole = whole if prior else whole.without_prior()
         return whole.narrowed(wanted) if (wanted := str(vocabulary or "").strip()) else whole
 
     def explainer(self, title: str) -> "Explainer":

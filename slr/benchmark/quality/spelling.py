@@ -1,4 +1,4 @@
-"""Errors in spelled words, and letters typed by hands at rest."""
+"""Errors in spelled words, at the signer's pace and at others, and letters typed by hands at rest."""
 
 import itertools
 from collections.abc import Sequence
@@ -20,6 +20,7 @@ from slr.runtime import CORES
 from slr.tracking import CLIP_RATE
 
 _RATES = (10, 15, 30)
+_PACES, _SLOWER = (3, 5), 4  # letters a second, and times as slow
 _REST_FRAMES, _REST_SECONDS, _REST_RATE = 6, 3, 15
 
 
@@ -46,6 +47,29 @@ def transcribe(recognizer: Recognizer, samples: Sequence[Sample]) -> dict[str, T
             found[str(rate)] = transcripts(
                 [(sample.label, text) for text, sample in zip(spelled, samples, strict=True)]
             )
+    return found
+
+
+def at_other_paces(recognizer: Recognizer, samples: Sequence[Sample]) -> dict[str, Any]:
+    """Each video is played at 30 frames a second, with frames dropped or repeated, and tracked afresh."""
+
+    def spell(sample: Sample, pace: int | None) -> str:
+        clip, stream, shown = Clip(sample.path), recognizer.stream(), 0
+        speed = max(1, pace * max(clip.timestamps()) / len(sample.label)) if pace else 1 / _SLOWER
+        for frame in clip.frames():
+            while shown / CLIP_RATE <= frame.time / speed:
+                stream.push(frame.pixels, shown / CLIP_RATE)
+                shown += 1
+        return stream.finish()
+
+    if not all(sample.has_pixels for sample in samples):
+        raise DataError("this measure needs videos")
+    found = {}
+    with ThreadPoolExecutor(CORES) as pool:
+        for pace in (None, *_PACES):
+            name = f"{pace} letters a second" if pace else f"{_SLOWER} times as slow"
+            spelled = tqdm(pool.map(spell, samples, itertools.repeat(pace)), name, len(samples), disable=None)
+            found[name] = transcripts([(s.label, text) for text, s in zip(spelled, samples, strict=True)]).model_dump()
     return found
 
 

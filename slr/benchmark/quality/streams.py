@@ -20,6 +20,7 @@ from slr.landmarks import FrameLandmarks
 from slr.media.clips import Clip
 from slr.recognition.classifier import Classifier
 from slr.recognition.inputs.motion import trim
+from slr.recognition.word_signs import ADVICE
 from slr.runtime import CORES
 from slr.tracking import CLIP_RATE, Tracker
 
@@ -99,12 +100,13 @@ def sign_errors(words: Classifier, samples: Sequence[Sample]) -> dict[str, Any]:
 
 
 def routing(auto: Recognizer, samples: Sequence[Sample]) -> dict[str, Any]:
-    """Whether each clip came out as letters, words, both or nothing."""
+    """Whether each clip came out as letters, words, both, nothing, or the advice to choose a word model."""
 
     def kind(sample: Sample) -> str:
-        kinds = {"letters" if word.is_spelled else "words" for word in auto.predict(sample.path).words}
-        return "both" if len(kinds) > 1 else next(iter(kinds), "nothing")
+        prediction = auto.predict(sample.path)
+        kinds = {"letters" if word.is_spelled else "words" for word in prediction.words}
+        return "both" if len(kinds) > 1 else next(iter(kinds), "advice" if prediction.message == ADVICE else "nothing")
 
     with ThreadPoolExecutor(CORES) as pool:
         counts = Counter(tqdm(pool.map(kind, samples), total=len(samples), disable=None))
-    return {"clips": len(samples)} | {name: counts[name] for name in ("letters", "words", "both", "nothing")}
+    return {"clips": len(samples)} | {name: counts[name] for name in ("letters", "words", "both", "nothing", "advice")}

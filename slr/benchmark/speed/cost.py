@@ -69,16 +69,15 @@ def _enter(source: str, photos: bool) -> _Entrant:
         return _Entrant(
             source, recognizer, classifier, [(classifier.model, example)], [partial(classifier.model, example)]
         )
-    inputs = [torch.rand(1, *member.shape) * 255 for member, _ in classifier.networks]
-    pairs = list(zip(classifier.networks, inputs, strict=True))
-    heads = classifier.vocabulary.heads
-    modules = [(_in_torch(classifier.checkpoint, member), example) for (member, _), example in pairs]
+    members = classifier.config.members
+    inputs = [torch.rand(1, *member.shape) * 255 for member in members]
+    modules = [(_in_torch(classifier.checkpoint, member), x) for member, x in zip(members, inputs, strict=True)]
     return _Entrant(
         source,
         recognizer,
         classifier,
         modules,
-        [partial(_score, network, head, x[0].numpy()) for ((_, network), x), head in zip(pairs, heads, strict=True)],
+        [partial(_score, *compiled, x[0].numpy()) for compiled, x in zip(classifier.networks, inputs, strict=True)],
     )
 
 

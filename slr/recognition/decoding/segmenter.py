@@ -49,7 +49,8 @@ class Segmenter:
             self._paused, self._marked, self._peak = True, frame.time, 0.0
             return Boundary.PAUSE
         slowed = self._peak > 2 * self._settings.still and speed < 0.4 * self._peak
-        if (slowed or refound) and frame.time - self._marked >= self._settings.lull_spacing:
+        overdue = not self._paused and frame.time - self._marked >= self._settings.every
+        if (slowed or refound or overdue) and frame.time - self._marked >= self._settings.lull_spacing:
             self._marked, self._peak = frame.time, 0.0
             return Boundary.LULL
         return None

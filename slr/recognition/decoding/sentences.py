@@ -1,111 +1,190 @@
-"""Auto mode: tells static signs from dynamic ones, so that one stream can mix spelling and words.
+"""Signs, and with a spelling hand letters too, in one pass: both compete for each stretch of a phrase."""
 
-Both decoders run. Spelling is done with one hand that stays in one place, so letters count only inside such a stay,
-and words only outside.
-"""
+import math
+from collections.abc import Sequence
+from dataclasses import replace
 
-from dataclasses import dataclass, replace
-
-import numpy as np
-
-from slr.checkpoints.decoding import RoutingSettings
+from slr.checkpoints.decoding import Decoding
 from slr.landmarks import FrameLandmarks
-from slr.recognition.decoding.spelling import SpellingDecoder
+from slr.recognition.decoding.lattice import Lattice, Span, SpanScorer, best_path
+from slr.recognition.decoding.segmenter import Boundary, Segmenter
+from slr.recognition.decoding.spelling import MOST_OPEN, SpellingHand
+from slr.recognition.decoding.stretches import stretches
 from slr.recognition.decoding.transcript import Draft, Transcript
-from slr.recognition.decoding.words import WordDecoder
 from slr.recognition.inputs.motion import raised_hands
-from slr.recognition.results import HandScores, Sign, Update
+from slr.recognition.results import NOT_SURE, HandScores, SeenHand, Sign, Update
+from slr.recognition.vocabulary import Vocabulary
+
+_GUESS = 0.002  # the least confidence that is worth offering
+_ANOTHER_PERSON = 2.2  # face widths that the face jumps
 
 
-@dataclass
-class _Stay:
-    start: float
-    end: float
-    place: np.ndarray
-
-
-class Router:
+class SentenceDecoder:
     def __init__(
-        self, spelling: SpellingDecoder, words: WordDecoder, settings: RoutingSettings, transcript: Transcript
+        self,
+        vocabulary: Vocabulary,
+        settings: Decoding,
+        transcript: Transcript,
+        score: SpanScorer,
+        spelling: SpellingHand | None = None,
     ) -> None:
-        """Each decoder writes to a transcript of its own."""
-        self._spelling, self._signing, self._settings = spelling, words, settings
-        self._letters, self._words = spelling.transcript, words.transcript
-        self._transcript, self._draft = transcript, Draft(transcript)
-        self._stays: list[_Stay] = []
-        self._left = -np.inf
+        self._vocabulary, self._score, self._spelling = vocabulary, score, spelling
+        self._settings, self._routing = settings.words, settings.routing
+        self._transcript, self._draft, self._segmenter = transcript, Draft(transcript), Segmenter(settings.words)
+        self._phrase: Lattice | None = None
+        self._spelled: list[Span] = []
+        self._path: list[Span] = []
+        self._paused = False
+        self._raised = -math.inf
+        self._word_is_open = False
+        self._status = ""
 
     def update(self, frame: FrameLandmarks, scores: HandScores) -> Update:
-        hands = raised_hands(frame)
-        spelled = self._spelling.update(replace(frame, hands=tuple(hands)), scores)
-        signed = self._signing.update(frame, scores)
-        if len(hands) == 1:
-            stay = self._stays[-1] if self._stays else None
-            if (
-                stay
-                and frame.time - stay.end < 0.3
-                and np.linalg.norm(hands[0].centre - stay.place) < self._settings.reach * hands[0].size
-            ):
-                stay.place = stay.place + (hands[0].centre - stay.place) * min(1, frame.time - stay.end)
-                stay.end = frame.time
-            else:
-                self._stays = [each for each in self._stays if each.end - each.start >= self._settings.stay]
-                self._stays.append(_Stay(frame.time, frame.time, hands[0].centre))
-        if hands:
-            self._left = frame.time
-        elif frame.time - self._left >= self._spelling.settings.word_gap:
-            self._transcript.end_word()
-        spelling = self._route()
-        if not self._signing.in_phrase:
-            self._commit()
-        shown = spelled if spelling else replace(signed, holding=spelled.holding, progress=min(spelled.progress, 0.95))
-        return replace(shown, text=self._transcript.text)
+        before = self._phrase.frames[-1].face if self._phrase else None
+        if frame.face and before and math.dist(frame.face.centre, before.centre) > _ANOTHER_PERSON * before.width:
+            self.finish()
+        boundary, raised = self._segmenter.update(frame), raised_hands(frame)
+        self._raised = frame.time if raised else self._raised
+        if self._spelling:
+            self._spelling.follow(replace(frame, hands=tuple(raised)), scores)
+        if self._segmenter.active:
+            if self._phrase is None:
+                self._phrase, self._path = Lattice(self._vocabulary, self._settings, self._score, frame.time), []
+            self._phrase.add(frame)
+            self._status = "signing"
+        if self._phrase:
+            self._advance(self._phrase, frame.time, boundary)
+        if self._word_is_open and not self._phrase and frame.time - self._raised >= self._gap:
+            self._end_word()
+        return self._shown(frame, scores)
 
-    def finish(self) -> None:
-        self._signing.finish()
-        self._route()
-        self._commit()
+    def finish(self) -> str:
+        if self._phrase:
+            if self._segmenter.active:
+                self._mark(self._phrase, Boundary.REST)
+            self._close(self._phrase)
+        self._end_word()
+        return self._status
 
-    def _commit(self) -> None:
+    @property
+    def _gap(self) -> float:
+        return self._spelling.settings.word_gap if self._spelling else math.inf
+
+    @property
+    def _is_spelling(self) -> bool:
+        return bool(self._path) and self._path[-1].sign is None
+
+    def _advance(self, phrase: Lattice, time: float, boundary: Boundary | None) -> None:
+        if boundary:
+            self._mark(phrase, boundary)
+            self._paused = boundary is Boundary.PAUSE
+        if boundary or (self._spelling and self._spelling.is_due()):
+            self._choose(phrase)
+            # A spelled word outlasts a short drop of the hand.
+            if boundary is not Boundary.REST or self._is_spelling:
+                self._show(finished=False)
+                self._settle(phrase, time)
+        if not self._segmenter.active and (not self._is_spelling or time - self._raised >= self._gap):
+            self._close(phrase)
+
+    def _mark(self, phrase: Lattice, boundary: Boundary) -> None:
+        beyond_doubt = 1 / (1 + math.exp(-self._routing.beyond_doubt))
+        latest = [span for span in self._spelled if span.end >= self._raised - self._settings.shortest]
+        phrase.mark(boundary, scoring=all(span.confidence < beyond_doubt for span in latest))
+
+    def _choose(self, phrase: Lattice) -> None:
+        spans = phrase.spans
+        if self._spelling:
+            self._spelled = stretches(self._spelling.speller, self._spelling.slots(), self._routing)
+            # A vocabulary may list letters among its signs. They are the speller's, and only lend it support.
+            letters = [span for span in spans if span.sign and self._spelling.speller.knows(span.sign)]
+            spans = [span for span in spans if span.sign and not self._spelling.speller.knows(span.sign)]
+            self._spelled = [_supported(span, letters) for span in self._spelled]
+        spelled = [span for span in self._spelled if span.confidence >= self._routing.confidence]
+        self._path = _merged(best_path([*spans, *spelled], self._settings))
+
+    def _show(self, *, finished: bool) -> bool:
+        settings, open_from, words = self._settings, self._draft.open_from, list[tuple[Sequence[Sign], bool]]()
+        needed = settings.confidence if len(self._path) == 1 else settings.confidence_in_sentence
+        for span in self._path:
+            under_way = span is self._path[-1] and not finished
+            if span.sign is None:
+                assert self._spelling
+                slots = [slot for slot in span.slots if slot.sign.start >= open_from]
+                words.append((self._spelling.speller.read(slots, finished=not under_way), False))
+            elif not under_way:
+                words += [([span.sign], True)] * (span.confidence >= needed)
+            elif span.confidence >= (settings.confidence_midway if self._paused else settings.confidence_moving):
+                words.append(([span.sign], True))
+        self._draft.show(words, 2 * self._gap)
+        return any(signs for signs, _ in words)
+
+    def _settle(self, phrase: Lattice, time: float) -> None:
+        """In a long phrase, what is older than any sign can be is final."""
+        old = time - self._settings.longest
+        ends = [span.end for span in self._path if span.end < old]
+        if self._is_spelling and len(slots := self._path[-1].slots) > 2 * MOST_OPEN:
+            ends.append(slots[-MOST_OPEN - 1].sign.end)
+        elif not any(span.start < old <= span.end for span in self._path):
+            ends.append(old - self._settings.longest)
+        if (until := max(ends, default=-math.inf)) > phrase.start:
+            self._draft.commit_until(until)
+            phrase.forget(until)
+            if self._spelling:
+                self._spelling.forget(until)
+
+    def _close(self, phrase: Lattice) -> None:
+        self._choose(phrase)
+        if not self._path and phrase.spans:
+            longest = max(phrase.spans, key=lambda span: span.end - span.start)
+            self._path = [longest] * (longest.confidence < self._settings.confidence)
+        typed = self._show(finished=True) or self._draft.open_from > phrase.start
+        long_enough = self._raised - phrase.start > 2 * self._settings.shortest
+        if long_enough and not any(span.slots for span in self._path):
+            shown = [sign.start for sign in self._transcript.signs[-len(self._path) :]]
+            self._transcript.unsure += [
+                span.sign
+                for span in self._path
+                if span.sign and span.confidence >= _GUESS and span.start >= self._draft.open_from
+                if span.start not in shown
+            ]
+        self._status = NOT_SURE if long_enough and not typed else ""
         self._draft.commit()
-        if not self._letters.signs:
-            self._transcript.unsure += self._words.unsure
-        self._letters.clear()
-        self._words.clear()
-        self._stays = []
+        self._word_is_open |= self._is_spelling
+        self._phrase, self._spelled, self._segmenter = None, [], Segmenter(self._settings)
+        if self._spelling:
+            self._spelling.forget()
 
-    def _route(self) -> bool:
-        """Drafts the phrase so far, and returns whether it ends in spelling."""
-        spans = [(stay.start, stay.end) for stay in self._stays if self._is_spelling(stay)]
-        letters = [sign for sign in self._letters.signs if _inside(sign, spans) > 0.3]
-        strokes = [sign for sign in self._letters.signs if sign.label in ("J", "Z") and sign not in letters]
-        words = [sign for sign in self._words.signs if _inside(sign, spans) < 0.4]
-        for stroke in strokes:  # J and Z travel, so they count unless a clear word claims the same time
-            rivals = [word for word in words if _inside(stroke, [(word.start, word.end)]) > 0.4]
-            if (spans or not self._signing.in_phrase) and all(
-                word.confidence < self._settings.clear_word for word in rivals
-            ):
-                letters.append(stroke)
-                words = [word for word in words if word not in rivals]
-        signs = sorted([(sign, False) for sign in letters] + [(sign, True) for sign in words], key=lambda s: s[0].start)
-        self._draft.show(signs)
-        return bool(signs) and not signs[-1][1]
+    def _end_word(self) -> None:
+        if self._word_is_open:
+            self._transcript.end_word()
+        self._word_is_open = False
 
-    def _is_spelling(self, stay: _Stay) -> bool:
-        span = [(stay.start, stay.end)]
-        letters = [
-            s for s in self._letters.signs if _inside(s, span) > 0.3 and s.confidence >= self._settings.clear_letter
-        ]
-        if (
-            stay.end - stay.start < self._settings.stay
-            or sum(sign.end - sign.start for sign in letters) < self._settings.letters_for
-        ):
-            return False
-        return len(letters) > 1 or all(word.confidence < self._settings.clear_word for word in self._words.signs)
+    def _shown(self, frame: FrameLandmarks, scores: HandScores) -> Update:
+        hands = tuple(SeenHand.of(hand, frame, signing=hand.is_raised(frame.face)) for hand in frame.hands)
+        last = self._path[-1].sign if self._path else None
+        signed = Update(frame.time, self._transcript.text, hands, last.guesses if last else {}, status=self._status)
+        if not self._spelling:
+            return signed
+        spelled = self._spelling.update(frame.time, signed.text)
+        if self._is_spelling:
+            return spelled
+        return replace(signed, holding=spelled.holding, progress=min(spelled.progress, 0.5))
 
 
-def _inside(sign: Sign, spans: list[tuple[float, float]]) -> float:
-    """The share of a sign's time that falls in these spans."""
-    return sum(max(0, min(sign.end, end) - max(sign.start, start)) for start, end in spans) / max(
-        sign.end - sign.start, 1e-3
-    )
+def _supported(spelled: Span, letters: Sequence[Span]) -> Span:
+    text = "".join(slot.sign.label for slot in spelled.slots if slot.presence > 0).lower()
+    same = [s.confidence for s in letters if s.sign and s.sign.label == text and s.overlaps(spelled)]
+    return replace(spelled, confidence=1 - (1 - spelled.confidence) * (1 - max(same, default=0)))
+
+
+def _merged(path: Sequence[Span]) -> list[Span]:
+    """Many signs repeat their movement, so the same label twice with the hands still up is one sign."""
+    merged: list[Span] = []
+    for span in path:
+        if merged and span.sign and (last := merged[-1].sign) and last.label == span.sign.label:
+            sign = replace(max(last, span.sign, key=lambda each: each.confidence), start=last.start, end=span.end)
+            merged[-1] = Span(sign.start, sign.end, sign.confidence, sign)
+        else:
+            merged.append(span)
+    return merged

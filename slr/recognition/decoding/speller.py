@@ -1,173 +1,108 @@
-"""Turns one hand's stream of guesses into letters. Distances are in palms, times in seconds."""
+"""One hand's scores through a word, as letters."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from slr.checkpoints.decoding import SpellingSettings
-from slr.landmarks import Hand
-from slr.recognition.decoding import strokes
-from slr.recognition.decoding.trajectory import HandState, Trajectory
-from slr.recognition.decoding.transcript import Transcript
+from slr.landmarks import FrameLandmarks, Hand
+from slr.recognition.decoding.holds import Hold, Moment, find_holds
+from slr.recognition.decoding.readings import Slot, read_word
+from slr.recognition.decoding.strokes import Stroke, StrokeFinder
+from slr.recognition.decoding.trajectory import HandState
 from slr.recognition.results import Sign
 from slr.recognition.vocabulary import Vocabulary
 
-
-@dataclass
-class _Hold:
-    label: int
-    start: float
-    evidence: np.ndarray  # probabilities, summed over time
-    steady: float = 0.0
-    typed: bool = False
-
-
-@dataclass
-class _Typed:
-    """The last letter, and what the hand has done since."""
-
-    sign: Sign
-    evidence: np.ndarray | None  # None for J and Z
-    pose: HandState | None  # None until the hand has settled after J or Z
-    change: float = 0.0
-    away: float = 0.0
-    bounced: bool = False
+_LONGEST_FRAME = 0.2  # seconds; one frame after a stall is not a long hold
+_BLINK = 0.25  # seconds for which the tracker may lose a hand that is still there
+_MOST_MOMENTS = 400
+_CERTAIN = 20.0  # log odds
 
 
 class Speller:
-    def __init__(
-        self, vocabulary: Vocabulary, settings: SpellingSettings, transcript: Transcript, read_strokes: bool
-    ) -> None:
-        self._vocabulary, self._labels, self._settings = vocabulary, list(vocabulary.labels), settings
-        self._transcript, self._read_strokes = transcript, read_strokes
-        self._trajectory = Trajectory(strokes.LONGEST)
-        self._smooth: np.ndarray | None = None
-        self._hold: _Hold | None = None
-        self._last: _Typed | None = None
-        self._time: float | None = None
+    """It keeps a word's moments, and reads any stretch of them afresh."""
+
+    def __init__(self, vocabulary: Vocabulary, settings: SpellingSettings, *, is_asl: bool, prior: bool) -> None:
+        self._vocabulary, self._settings = vocabulary, settings
+        self._is_asl, self._prior = is_asl, is_asl and prior
+        self.moments: list[Moment] = []
+        self._cuts: list[float] = []
+        self._finder = StrokeFinder()
         self._hand_id: int | None = None
-        self._unseen = self._idle = 0.0
 
-    @property
-    def guesses(self) -> dict[str, float]:
-        return {} if self._smooth is None else self._vocabulary.guesses(self._smooth)
+    def add(
+        self, frame: FrameLandmarks, seconds: float, hand: Hand, probabilities: np.ndarray, *, helped: bool
+    ) -> None:
+        """`seconds` have passed since the frame before, with or without a hand."""
+        time = frame.time
+        state, last = HandState.of(time, hand), self.moments[-1].hand if self.moments else None
+        swapped = last and self._hand_id != hand.id and state.travel_from(last) > 2
+        if last and (swapped or time - seconds - last.time > _BLINK):
+            self._cuts.append(time)
+            self._finder.interrupt()
+        self._hand_id = hand.id
+        self.moments.append(Moment(state, probabilities, min(seconds, _LONGEST_FRAME), helped, frame.face))
+        if self._is_asl:
+            self._finder.update(state)
+        if len(self.moments) > _MOST_MOMENTS:  # slow spelling needs fewer frames, so the older half is thinned
+            pairs = zip(*[iter(self.moments[: _MOST_MOMENTS // 2])] * 2, strict=True)
+            self.moments[: _MOST_MOMENTS // 2] = [replace(b, seconds=a.seconds + b.seconds) for a, b in pairs]
 
-    @property
-    def holding(self) -> tuple[str, float]:
-        """The letter being held, and how near it is to being typed."""
-        if self._hold is None:
-            return "", 0.0
-        return self._labels[self._hold.label], min(
-            self._hold.steady / self._settings.hold, 1 if self._hold.typed else 0.95
+    def forget(self, until: float) -> None:
+        self.moments = [moment for moment in self.moments if moment.hand.time > until]
+        self._cuts = [cut for cut in self._cuts if cut > until]
+        self._finder.forget(until)
+
+    def slots(self, start: float = -math.inf, end: float = math.inf) -> list[Slot]:
+        moments = [moment for moment in self.moments if start <= moment.hand.time <= end]
+        strokes = [stroke for stroke in self._finder.strokes if start <= stroke.first.time <= stroke.last.time <= end]
+        holds = find_holds(moments, self._settings, self._cuts)
+        if strokes:
+            held = [self._slot(hold).sign for hold in holds if hold.presence > 0]
+            strokes = [stroke for stroke in strokes if not stroke.is_spelling(held)]
+        if not strokes:
+            return [slot for hold in holds if (slot := self._slot(hold)).sign.label]
+        beside = [m for m in moments if not any(s.first.time < m.hand.time <= s.last.time for s in strokes)]
+        cuts = [*self._cuts, *(stroke.last.time for stroke in strokes)]
+        return self._with_strokes(find_holds(beside, self._settings, cuts), strokes)
+
+    def read(self, slots: Sequence[Slot], *, finished: bool) -> list[Sign]:
+        letters = read_word(slots, self._settings, prior=self._prior, finished=finished)
+        return letters if any(sign.confidence >= self._settings.confidence for sign in letters) else []
+
+    def knows(self, sign: Sign) -> bool:
+        """Whether a word model's sign is only a letter."""
+        return self._is_asl and all(len(name) == 1 and name.isalpha() for name in (sign.label, *sign.synonyms))
+
+    def _slot(self, hold: Hold) -> Slot:
+        return Slot(
+            self._vocabulary.sign(hold.probabilities, hold.start, hold.end), hold.presence, hold.hand, hold.seconds
         )
 
-    def update(self, time: float, hand: Hand | None, probabilities: np.ndarray | None) -> None:
-        """`probabilities` follow the labels, with one more for "no sign"."""
-        elapsed, self._time = 0.0 if self._time is None else time - self._time, time
-        step = min(elapsed, 0.2)  # one frame after a stall is not a long hold
-        if hand is None or probabilities is None:
-            self._lose_hand(elapsed)
-            return
-        self._unseen = 0.0
-        moment = HandState.of(time, hand)
-        if (
-            self._hand_id != hand.id
-            and self._trajectory.moments
-            and moment.travel_from(self._trajectory.moments[-1]) > 2
-        ):
-            self._trajectory.moments.clear()  # the other hand has taken over, which is no stroke
-        self._hand_id = hand.id
-        self._trajectory.add(moment)
-        keep = math.exp(-step / self._settings.smoothing)
-        self._smooth = probabilities if self._smooth is None else keep * self._smooth + (1 - keep) * probabilities
-        label = int(self._smooth.argmax())
-        resting = label == len(self._labels)
-        self._idle = self._idle + elapsed if resting else 0.0
-        if self._idle >= 2 * self._settings.word_gap:
-            self.end_word()
-
-        finishing_j = self._last and self._last.sign.label == "J" and self._last.pose is None
-        stroke = strokes.find_stroke(self._trajectory.moments) if self._read_strokes and not finishing_j else None
-        if stroke and not stroke.is_spelling(self._transcript.signs):
-            self._type_stroke(stroke, time)
-            return
-        palm_speed, finger_speed = self._trajectory.speeds()
-        moving, flexing = palm_speed > self._settings.still_palm, finger_speed > self._settings.still_fingers
-        self._watch_last(moment, step, label, moving, flexing)
-        if resting or moving:
-            self._hold = None
-            return
-        if self._hold is None or self._hold.label != label:
-            self._hold = _Hold(label, time, np.zeros_like(probabilities))
-        self._hold.steady += step * (0.3 if flexing else 1)
-        self._hold.evidence += probabilities * max(step, 1e-3)
-        sure = self._hold.evidence[label] >= self._settings.confidence * self._hold.evidence.sum()
-        if self._hold.typed and flexing:
-            return  # fingers on their way to the next letter say nothing more about this one
-        if self._hold.typed or (sure and self._hold.steady >= self._settings.hold - 1e-6):
-            self._type(self._hold, moment)
-
-    def _lose_hand(self, elapsed: float) -> None:
-        self._unseen += elapsed
-        self._idle += elapsed
-        if self._unseen > self._settings.release:  # a shorter gap is the tracker's blink
-            self._smooth = self._hold = self._last = None
-            self._trajectory.moments.clear()
-        if self._unseen >= self._settings.word_gap or self._idle >= 2 * self._settings.word_gap:
-            self.end_word()
-
-    def end_word(self) -> None:
-        self._transcript.end_word()
-        self._transcript.settle()
-        self._last = None
-
-    def _watch_last(self, moment: HandState, step: float, label: int, moving: bool, flexing: bool) -> None:
-        if (last := self._last) is None:
-            return
-        if last.pose is None:
-            if not (moving or flexing) and moment.time - last.sign.end > 0.15:
-                last.pose = moment
-                self._trajectory.restart()  # the stroke's tail is not the start of another
-            return
-        change = moment.change_from(last.pose)
-        last.change = max(last.change, change)
-        last.bounced |= moving and moment.travel_from(last.pose) >= self._settings.bounce
-        if change > self._settings.new_shape and self._labels[label : label + 1] != [last.sign.label]:
-            last.away += step
-
-    def _type(self, hold: _Hold, moment: HandState) -> None:
-        last = self._last
-        if last and (hold.typed or not self._is_another(last, self._labels[hold.label])):
-            if last.evidence is not None:  # more of the same letter, which may now read differently
-                last.evidence = last.evidence + hold.evidence
-                sign = self._sign(last.evidence, last.sign.start, moment.time)
-                self._transcript.revise(last.sign, sign)
-                self._last = _Typed(sign, last.evidence, moment)
-        else:
-            self._last = _Typed(self._sign(hold.evidence, hold.start, moment.time), hold.evidence, moment)
-            self._transcript.add(self._last.sign)
-            if not self._read_strokes:  # only a stroke takes back more than the last sign
-                self._transcript.settle(but=1)
-        hold.typed, hold.evidence = True, np.zeros_like(hold.evidence)
-
-    def _is_another(self, last: _Typed, label: str) -> bool:
-        if last.bounced:
-            return True
-        if label == last.sign.label:
-            return last.away >= self._settings.release
-        return last.change >= self._settings.new_shape * (2 if last.evidence is None else 1)
-
-    def _sign(self, evidence: np.ndarray, start: float, end: float) -> Sign:
-        return self._vocabulary.sign(evidence / evidence.sum(), start, end)
-
-    def _type_stroke(self, stroke: strokes.Stroke, time: float) -> None:
-        signs, start = self._transcript.signs, stroke.start
-        while self._transcript.open_signs and stroke.covers(signs[-1]):
-            start = min(start, signs[-1].start)
-            self._transcript.backspace()
-        sign = Sign(stroke.label, max(start, signs[-1].end) if signs else start, time, stroke.clarity)
-        if self._vocabulary.allows(sign.label):
-            self._transcript.add(sign)
-        self._last, self._hold, self._idle = _Typed(sign, None, None), None, 0.0
-        self._trajectory.restart()
+    def _with_strokes(self, holds: list[Hold], strokes: list[Stroke]) -> list[Slot]:
+        """The shape that a stroke sets out from, and the one that it ends in, are part of it."""
+        waiting, slots = [slot for hold in holds if (slot := self._slot(hold)).sign.label], list[Slot]()
+        for stroke, following in zip(strokes, [*strokes[1:], None], strict=True):
+            sign = stroke.sign
+            before = [slot for slot in waiting if slot.sign.end <= sign.start]
+            waiting = waiting[len(before) :]
+            while before and stroke.sets_out_from(before[-1].sign.label, before[-1].hand):
+                sign = replace(sign, start=(lead := before.pop()).sign.start)
+                if lead.presence > 0 or (before and before[-1].sign.label != lead.sign.label):
+                    break
+            while waiting and stroke.ends_in(waiting[0].sign.label, waiting[0].hand):
+                if following and waiting[0].sign.start >= following.first.time:
+                    break
+                sign = replace(sign, end=(tail := waiting.pop(0)).sign.end)
+                if tail.presence > 0:
+                    break
+            waiting = [replace(s, sign=replace(s.sign, start=max(s.sign.start, sign.end))) for s in waiting]
+            slots += before
+            if self._vocabulary.allows(sign.label):
+                allowed = {label: own for label, own in sign.alternatives.items() if self._vocabulary.allows(label)}
+                slots.append(
+                    Slot(replace(sign, alternatives=allowed), _CERTAIN, stroke.last, sign.end - sign.start, drawn=True)
+                )
+        return slots + waiting

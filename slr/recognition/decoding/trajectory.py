@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -24,12 +25,19 @@ class HandState:
     def travel_from(self, other: "HandState") -> float:
         return float(np.linalg.norm(self.centre - other.centre)) / self.size
 
+    @cached_property
+    def shape(self) -> np.ndarray:
+        """(21, 2): the joints around the palm."""
+        return (self.points[:, :2] - self.centre) / self.size
+
     def change_from(self, other: "HandState") -> float:
-        """How far the four joints that moved most have moved around the palm."""
-        moves = np.linalg.norm(
-            (self.points[:, :2] - self.centre) / self.size - (other.points[:, :2] - other.centre) / other.size, axis=1
-        )
-        return float(np.sort(moves)[-4:].mean())
+        return float(shape_distance(self.shape, other.shape))
+
+
+def shape_distance(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """How far the four joints that moved most have moved."""
+    moves = one - other
+    return np.sqrt(np.sort((moves * moves).sum(-1))[..., -4:]).mean(-1)
 
 
 class Trajectory:

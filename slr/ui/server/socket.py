@@ -1,8 +1,9 @@
 """The live tab's WebSocket. A connection owns its stream, so visitors share nothing and leave nothing behind.
 
-The page sends frames (a little-endian float64 of seconds, then a JPEG) and the commands "backspace", "clear" and
-"choose LABEL".
-Each message gets one JSON reply. The page waits for replies, so a slow server gets fewer frames.
+The page sends frames (a little-endian float64 of seconds, then a JPEG) and the commands "backspace", "clear",
+"choose LABEL", "finish", which reads the sign under way, and "resume PIECES", which restores the transcript of an
+earlier connection. Each message gets one JSON reply, with the text's `pieces` after a command or a change. The page
+waits for replies, so a slow server gets fewer frames.
 """
 
 import asyncio
@@ -10,11 +11,12 @@ import contextlib
 import io
 import struct
 from concurrent.futures import Executor, ThreadPoolExecutor
-from typing import Any
+from typing import Annotated, Any
 from urllib.parse import urlsplit
 
 import numpy as np
 from PIL import Image
+from pydantic import StringConstraints, TypeAdapter, ValidationError
 from starlette.concurrency import run_in_threadpool
 from starlette.routing import WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
@@ -25,8 +27,7 @@ from slr.ui.catalogue import Catalogue
 from slr.ui.server import limits
 
 _STAMP = struct.Struct("<d")
-_COMMANDS = {"backspace": Stream.backspace, "clear": Stream.clear}
-_CHOOSE = "choose "
+_PIECES = TypeAdapter(list[Annotated[str, StringConstraints(pattern=r"^ ?\S(.*\S)?$")]])
 
 
 def live_route(catalogue: Catalogue) -> WebSocketRoute:
@@ -45,7 +46,9 @@ def live_route(catalogue: Catalogue) -> WebSocketRoute:
                 visitors.add(id(socket))
                 title = socket.query_params.get("model", catalogue.titles[0])
                 vocabulary = socket.query_params.get("vocabulary")
-                await _converse(socket, await run_in_threadpool(catalogue.recognizer, title, vocabulary), workers)
+                prior = socket.query_params.get("prior") != "false"
+                recognizer = await run_in_threadpool(catalogue.recognizer, title, vocabulary, prior)
+                await _converse(socket, recognizer, workers)
             except SlrError as error:
                 await socket.send_json({"error": str(error)})
                 await socket.close()
@@ -57,7 +60,7 @@ def live_route(catalogue: Catalogue) -> WebSocketRoute:
 
 async def _converse(socket: WebSocket, recognizer: Recognizer, workers: Executor) -> None:
     await run_in_threadpool(recognizer.tracker)  # compiled now, so that no worker waits for it
-    stream, loop, due = recognizer.stream(), asyncio.get_running_loop(), 0.0
+    stream, loop, due, sent = await run_in_threadpool(recognizer.stream), asyncio.get_running_loop(), 0.0, ""
     while True:
         try:
             async with asyncio.timeout(limits.SILENT_SECONDS):
@@ -69,9 +72,10 @@ async def _converse(socket: WebSocket, recognizer: Recognizer, workers: Executor
         if due > loop.time():
             await asyncio.sleep(due - loop.time())
         due = loop.time() + 1 / limits.FRAMES_A_SECOND
-        await socket.send_json(
-            await loop.run_in_executor(workers, answer, stream, message.get("bytes"), message.get("text"))
-        )
+        reply = await loop.run_in_executor(workers, answer, stream, message.get("bytes"), message.get("text"))
+        if sent != (sent := reply["text"]) or "time" not in reply:
+            reply["pieces"] = stream.pieces
+        await socket.send_json(reply)
 
 
 def _from_our_page(socket: WebSocket) -> bool:
@@ -85,16 +89,7 @@ def _from_our_page(socket: WebSocket) -> bool:
 
 def answer(stream: Stream, frame: bytes | None, command: str | None) -> dict[str, Any]:
     if frame is None:
-        if command and command.startswith(_CHOOSE):
-            if (
-                label := command.removeprefix(_CHOOSE)
-            ) in stream.offered:  # or else a new sign has come since the click
-                stream.choose(label)
-        elif command in _COMMANDS:
-            _COMMANDS[command](stream)
-        else:
-            raise SlrError(f"A command must be one of: {', '.join(_COMMANDS)}, {_CHOOSE}LABEL.")
-        return {"text": stream.text}
+        return _obey(stream, command or "")
     if len(frame) > limits.FRAME_MEGABYTES * 1e6:
         raise SlrError(f"A frame may be at most {limits.FRAME_MEGABYTES} MB.")
     try:
@@ -106,6 +101,33 @@ def answer(stream: Stream, frame: bytes | None, command: str | None) -> dict[str
     except (struct.error, OSError, ValueError, Image.DecompressionBombError) as error:
         raise SlrError("A frame must be a timestamp followed by a JPEG.") from error
     return _to_message(stream.push(pixels, time))
+
+
+def _obey(stream: Stream, command: str) -> dict[str, Any]:
+    match command.partition(" "):
+        case ("backspace", "", _):
+            stream.backspace()
+        case ("clear", "", _):
+            stream.clear()
+        case ("finish", "", _):
+            return {"text": stream.finish(), "finished": True}
+        case ("choose", " ", label):
+            if label in stream.offered:  # or else a new sign has come since the click
+                stream.choose(label)
+        case ("resume", " ", pieces):
+            stream.resume(_pieces(pieces))
+        case _:
+            raise SlrError("A command must be one of: backspace, clear, finish, choose LABEL, resume PIECES.")
+    return {"text": stream.text}
+
+
+def _pieces(listed: str) -> list[str]:
+    if len(listed) > limits.TRANSCRIPT_CHARACTERS:
+        raise SlrError("The transcript is too long to go on with. Copy it, clear it and start again.")
+    try:
+        return _PIECES.validate_json(listed)
+    except ValidationError:
+        raise SlrError("resume takes a JSON list of texts.") from None
 
 
 def _to_message(update: Update) -> dict[str, Any]:

@@ -1,6 +1,11 @@
 // Captures camera frames, sends them to the server, and draws what comes back. FINGERS and model come from live.py.
 const MAX_IN_FLIGHT = 2;
 const FRAME_SIDE = 480;
+const FINISH_WAIT = 3000; // milliseconds
+const STATUS_ADVICE = {
+  "not sure": "Not sure about that sign. Choose a guess, or try again.",
+  "word sign": "That looks like a word sign. Choose Auto or ASL words to read it.",
+};
 const CAMERA_ADVICE = {
   NotAllowedError: "The camera was refused. Allow it from the icon in the address bar and start again, or use the Clips tab.",
   NotFoundError: "No camera was found. Connect one, or use the Clips tab.",
@@ -12,15 +17,16 @@ const root = find(".slr-live"), video = find("video"), overlay = find("canvas"),
 const grab = document.createElement("canvas");
 const grabContext = grab.getContext("2d", { willReadFrequently: true });
 let socket = null, inFlight = 0, frameRequest = 0, handSeen = 0, timings = [], speedShown = 0;
-let vocabulary = "", offers = "";
-let earlier = "", current = ""; // text from closed connections, and from this one
+let vocabulary = "", prior = true, offers = "";
+let pieces = [], deleted = 0; // each sign's text as the server last gave it, and Backspaces that it has not heard of
+let finishing = Promise.resolve(), endFinishing = null;
 
 function write(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }
 
 function showText() {
-  const text = [earlier, current].filter(Boolean).join(" ");
+  const text = pieces.slice(0, pieces.length - deleted).join("");
   if (transcript.textContent === text) return;
   // Screen readers say what is added to a log, so the text that stays is left alone.
   while (!text.startsWith(transcript.textContent)) transcript.lastChild.remove();
@@ -61,26 +67,53 @@ function stop(message) {
   showGuesses({ guesses: [], holding: "", progress: 0 });
 }
 
-function connect() {
+async function connect() {
+  await finishing;
+  if (socket || root.dataset.state !== "on") return;
   const address = new URL("live", location.origin + location.pathname.replace(/\/?$/, "/"));
   address.protocol = location.protocol.replace("http", "ws");
   address.searchParams.set("model", model);
   address.searchParams.set("vocabulary", vocabulary);
+  address.searchParams.set("prior", prior);
   socket = new WebSocket(address);
+  socket.onopen = () => {
+    if (pieces.length) socket.send(`resume ${JSON.stringify(pieces)}`);
+    pieces = pieces.slice(0, pieces.length - deleted);
+    for (; deleted; deleted--) socket.send("backspace");
+  };
   socket.onmessage = (event) => receive(JSON.parse(event.data));
   socket.onclose = () => stop("The connection to the server was lost. Start again to reconnect.");
   inFlight = 0;
   handSeen = performance.now();
 }
 
+// The server first reads the sign under way, unless it is slow to answer.
 function disconnect() {
   if (!socket) return;
-  socket.onmessage = socket.onclose = null;
-  socket.close();
+  const leaving = socket;
   socket = null;
-  earlier = transcript.textContent;
-  current = "";
   showOffers([]);
+  finishing = new Promise((done) => {
+    const end = (endFinishing = leaving.onclose = () => {
+      leaving.onopen = leaving.onmessage = leaving.onclose = null;
+      leaving.close();
+      done();
+    });
+    leaving.onmessage = (event) => {
+      const result = JSON.parse(event.data);
+      takeText(result);
+      if (result.finished) end();
+    };
+    if (leaving.readyState !== WebSocket.OPEN) return end();
+    leaving.send("finish");
+    setTimeout(end, FINISH_WAIT);
+  });
+}
+
+function takeText(result) {
+  pieces = result.pieces ?? pieces;
+  deleted = Math.min(deleted, pieces.length);
+  showText();
 }
 
 function capture(now, frame) {
@@ -105,8 +138,7 @@ function resize(canvas, width, height) {
 
 function receive(result) {
   if (result.error) return stop(result.error);
-  current = result.text;
-  showText();
+  takeText(result);
   if (result.time === undefined) return; // the answer to a command
   inFlight--;
   drawHands(result.hands);
@@ -115,7 +147,7 @@ function receive(result) {
   const now = performance.now(), latency = now - result.time * 1000;
   if (result.hands.length) handSeen = now;
   const noHand = now - handSeen > 1500 ? "No hand seen. Raise it into view, with light in front of you." : "";
-  write(find(".slr-hint"), result.status === "not sure" && now - handSeen < 2500 ? "Not sure about that sign. Choose a guess, or try again." : noHand);
+  write(find(".slr-hint"), (now - handSeen < 4000 && STATUS_ADVICE[result.status]) || noHand);
   showSpeed(now, latency);
   root.dispatchEvent(new CustomEvent("slr-result", { bubbles: true, detail: { now, latency } }));
 }
@@ -178,13 +210,14 @@ const actions = {
   start,
   stop: () => stop("The camera is off."),
   backspace() {
-    if (current) return socket.send("backspace");
-    earlier = [...earlier].slice(0, -1).join("").trimEnd();
+    if (socket?.readyState === WebSocket.OPEN) return socket.send("backspace");
+    deleted = Math.min(deleted + 1, pieces.length);
     showText();
   },
   choose: (button) => socket?.send(`choose ${button.textContent}`),
   clear() {
-    earlier = current = "";
+    endFinishing?.();
+    [pieces, deleted] = [[], 0];
     if (socket?.readyState === WebSocket.OPEN) socket.send("clear");
     showText();
   },
@@ -201,14 +234,14 @@ const actions = {
 };
 
 element.addEventListener("click", ({ target }) => actions[target.dataset.action]?.(target));
-function switchTo(title, labels) {
-  if (title === model && labels === vocabulary) return;
-  [model, vocabulary] = [title, labels];
-  if (!socket) return;
+function switchTo(title, labels, favour = prior) {
+  if (title === model && labels === vocabulary && favour === prior) return;
+  [model, vocabulary, prior] = [title, labels, favour];
   disconnect();
   connect();
 }
 window.addEventListener("slr-model", ({ detail }) => switchTo(detail, ""));
 window.addEventListener("slr-vocabulary", ({ detail }) => switchTo(model, detail));
+window.addEventListener("slr-prior", ({ detail }) => switchTo(model, vocabulary, detail));
 // On another tab, the camera should not stay on unseen.
 new ResizeObserver(() => root.offsetParent === null && root.dataset.state === "on" && actions.stop()).observe(root);

@@ -42,7 +42,14 @@ class _Reading:
     hands: Path  # in each frame, for captioning again; on disk, since a page's state outlives its visitor
 
 
-def build(catalogue: Catalogue, model: gr.Radio, vocabulary: gr.Textbox, storage: Storage, cameras: gr.HTML) -> None:
+def build(
+    catalogue: Catalogue,
+    model: gr.Radio,
+    vocabulary: gr.Textbox,
+    prior: gr.Checkbox,
+    storage: Storage,
+    cameras: gr.HTML,
+) -> None:
     unmirrored = gr.WebcamOptions(mirror=False)
     with gr.Row(equal_height=False):
         with gr.Column(scale=2, min_width=300):
@@ -87,18 +94,20 @@ def build(catalogue: Catalogue, model: gr.Radio, vocabulary: gr.Textbox, storage
             reading, text, files = None, timeline.problem(for_visitor(error, path)), [None] * 4
         return [text, *(gr.update(value=file and str(file), visible=file is not None) for file in files), path, reading]
 
-    def read(path: str | None, title: str, only: str = "", progress: gr.Progress = gr.Progress()) -> Any:  # noqa: B008
+    def read(path: str | None, title: str, favour: bool, only: str, progress: gr.Progress = gr.Progress()) -> Any:  # noqa: B008
         if path is None:
             return gr.skip()
         return answer(
-            path, lambda: _read(catalogue.recognizer(title, only), Path(path), storage.new_folder(), progress), progress
+            path,
+            lambda: _read(catalogue.recognizer(title, only, favour), Path(path), storage.new_folder(), progress),
+            progress,
         )
 
-    def read_whole(path: str | None, title: str, progress: gr.Progress = gr.Progress()) -> Any:  # noqa: B008
-        return read(path, title, "", progress)
+    def read_whole(path: str | None, title: str, favour: bool, progress: gr.Progress = gr.Progress()) -> Any:  # noqa: B008
+        return read(path, title, favour, "", progress)
 
-    def read_file(file: Any, title: str, only: str, progress: gr.Progress = gr.Progress()) -> Any:  # noqa: B008
-        return read(path_of(file), title, only, progress)
+    def read_file(file: Any, title: str, favour: bool, only: str, progress: gr.Progress = gr.Progress()) -> Any:  # noqa: B008
+        return read(path_of(file), title, favour, only, progress)
 
     def correct(reading: _Reading | None, click: gr.SelectData, progress: gr.Progress = gr.Progress()) -> Any:  # noqa: B008
         signs = (*reading.prediction.signs, *reading.prediction.unsure) if reading else ()
@@ -115,16 +124,16 @@ def build(catalogue: Catalogue, model: gr.Radio, vocabulary: gr.Textbox, storage
 
     settings: dict[str, Any] = {"outputs": [*outputs, last, shown], "show_progress_on": summary, **PRIVATE, **READING}
     for event, given in ((upload.upload, upload), (recording.change, recording), (snapshot.change, snapshot)):
-        event(read_file, [given, model, vocabulary], **settings, **UNOPENED)
+        event(read_file, [given, model, prior, vocabulary], **settings, **UNOPENED)
     camera.offer_again(cameras, recording, snapshot)
-    model.input(read_whole, [last, model], **settings)  # which clears the vocabulary
-    vocabulary.submit(read, [last, model, vocabulary], **settings)
+    model.input(read_whole, [last, model, prior], **settings)  # which clears the vocabulary
+    gr.on([vocabulary.submit, prior.input], read, [last, model, prior, vocabulary], **settings)
     summary.select(correct, shown, **settings)
     for name, button in examples.items():
         chosen = button.click(
             partial(choose_example, name), None, [last, model, vocabulary], show_progress_on=summary, **PRIVATE
         )
-        chosen.success(read_whole, [last, model], **settings)
+        chosen.success(read_whole, [last, model, prior], **settings)
 
 
 def _read(recognizer: Recognizer, path: Path, folder: Path, progress: gr.Progress) -> _Reading:

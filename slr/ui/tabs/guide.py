@@ -14,9 +14,9 @@ from slr.ui.catalogue import Catalogue
 
 _TILE = 144
 _HOW = {
-    "held": "Hold each shape until the ring fills. For a double letter, slide your hand sideways. "
+    "held": "Spell at your own pace, with your hand in one place. For a double letter, slide it sideways. "
     "Lower your hand to end a word. Either hand works. The pictures are rendered.",
-    "moving": "Keep your face and both hands in view. Make one sign, then lower your hands.",
+    "moving": "Keep your face and both hands in view. Sign one sign or several, then lower your hands.",
 }
 _PATHS = {"J": "M30 14v26c0 14-18 14-20 3m-3 5 3-6 6 3", "Z": "M8 14h26L8 44h26m-5-5 5 5-5 5"}
 _SEARCH = """element.addEventListener("input", ({ target }) => {

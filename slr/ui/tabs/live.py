@@ -10,7 +10,7 @@ from slr.landmarks.types import FINGERS
 _STATIC = Path(__file__).parents[1] / "static"
 
 
-def build(model: gr.Radio, vocabulary: gr.Textbox) -> None:
+def build(model: gr.Radio, vocabulary: gr.Textbox, prior: gr.Checkbox) -> None:
     settings = f"const FINGERS = {json.dumps(FINGERS)}; let model = {json.dumps(model.value)};\n"
     gr.HTML(
         html_template=(_STATIC / "live.html").read_text(encoding="utf-8"),
@@ -20,3 +20,4 @@ def build(model: gr.Radio, vocabulary: gr.Textbox) -> None:
     tell = "(text) => {{ window.dispatchEvent(new CustomEvent('slr-{}', {{detail: text}})); }}".format
     model.change(None, model, js=tell("model"))
     gr.on([vocabulary.submit, vocabulary.blur], None, vocabulary, js=tell("vocabulary"))
+    prior.change(None, prior, js=tell("prior"))

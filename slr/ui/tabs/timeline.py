@@ -35,6 +35,7 @@ def _row(at: int, sign: Sign, timed: bool, typed: bool) -> str:
     others = dict.fromkeys(sign.synonyms, "") if typed else {sign.label: f" {sign.confidence:.0%}"}
     is_word = len(letters(sign.label)) > 1  # a word's unlikely readings are still worth a click
     others |= {label: f" {share:.0%}" for label, share in sign.alternatives.items() if share >= 0.01 or is_word}
+    others |= {word: f" {share:.0%}" for word, share in sign.readings.items() if word not in others}
     buttons = "".join(
         f'<button class="slr-offer" data-sign="{at}" value="{escape(label)}">{escape(label)}{share}</button>'
         for label, share in others.items()

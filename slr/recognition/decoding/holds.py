@@ -1,0 +1,175 @@
+"""Cuts one spelled word into the shapes that were held, at whatever pace it was spelled.
+
+Lengths are measured against the signer's pace, and speeds over a share of it, so a faster or slower copy of a word is
+cut alike. The word is first cut too finely, into runs, and then the runs are joined or passed over at the least cost.
+"""
+
+import itertools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from slr.checkpoints.decoding import SpellingSettings
+from slr.landmarks import Face
+from slr.recognition.decoding.trajectory import HandState, shape_distance
+
+_LEAST_PROBABILITY = 0.01  # so that one misread frame cannot outweigh a hold
+_WINDOW = 0.19  # paces on either side of a frame, over which it is seen to move
+_STRIDE = 0.5  # palms that the hand or its fingers cover, to time how fast they change
+_G, _TOP = 1.5, 0.3
+_NEVER = 100.0  # a cost
+_DOUBT = 0.15  # paces by which a run may fall short of a letter, and still be offered as one
+_SOFTNESS = 0.065  # paces over which a letter becomes likelier by a factor of e
+
+
+@dataclass(frozen=True)
+class Moment:
+    """The spelling hand in one frame."""
+
+    hand: HandState
+    probabilities: np.ndarray  # of each label, then of "no sign"
+    seconds: float  # that it stands for
+    helped: bool = False  # by the other hand
+    face: Face | None = None
+
+
+@dataclass(frozen=True)
+class Hold:
+    start: float
+    end: float
+    presence: float  # the log odds that it is a letter, and not a passing shape
+    probabilities: np.ndarray
+    hand: HandState  # at its stillest
+    seconds: float = 0.0  # for which it was still
+
+
+def find_holds(moments: Sequence[Moment], settings: SpellingSettings, cuts: Sequence[float] = ()) -> list[Hold]:
+    """No hold runs across a time in `cuts`."""
+    if not moments:
+        return []
+    times, seconds = np.array([(moment.hand.time, moment.seconds) for moment in moments]).T
+    probabilities = np.stack([moment.probabilities for moment in moments])
+    shapes = np.stack([moment.hand.shape for moment in moments])
+    places = np.stack([moment.hand.centre for moment in moments]) / np.median([each.hand.size for each in moments])
+    labels = probabilities.argmax(1)
+    changes = np.flatnonzero(np.diff(labels, prepend=-1))
+    signing = seconds * (1 - probabilities[:, -1])
+    longest = settings.longest_pace * _time_to_change(times, shapes, places)
+
+    # The pace says what is still and where the runs end, and they say what the pace is.
+    forced = np.searchsorted(times, cuts).clip(max=len(times) - 1)
+    pace = _pace(np.add.reduceat(signing, np.union1d(changes, forced).astype(int)), longest, settings)
+    for _ in range(2):
+        still = signing * _stillness(times, shapes, places, pace, settings)
+        crossing = _crossing_costs(times, shapes, places, pace, settings)
+        crossing[forced] = _NEVER
+        edges = np.union1d(changes, np.flatnonzero(crossing))
+        pace = _pace(np.add.reduceat(still, edges), longest, settings)
+
+    logs = np.log(probabilities[:, :-1] + _LEAST_PROBABILITY)
+    regrets = (logs.max(1, keepdims=True) - logs) * (still / pace)[:, None] * settings.regret
+    holds = []
+    for first, last, margin in _best_cut(still / pace, regrets, crossing, edges, settings.shortest):
+        own, weights = slice(first, last), still[first:last] + 1e-9
+        mean = np.average(probabilities[own], 0, weights)
+        stillest = moments[first + int(weights.argmax())].hand
+        start, end = times[first] - seconds[first] * bool(first), times[last - 1]
+        holds.append(Hold(float(start), float(end), margin / _SOFTNESS, mean, stillest, float(weights.sum())))
+    return holds
+
+
+def _pace(lengths: np.ndarray, longest: float, settings: SpellingSettings) -> float:
+    """The length of a usual letter: of the run that an average moment is in."""
+    lengths = np.minimum(lengths, longest) + 1e-9
+    weights = lengths**_G
+    weights[lengths.argmax()] *= _TOP
+    return max(math.exp(np.average(np.log(lengths), weights=weights)), settings.shortest_pace)
+
+
+def _time_to_change(times: np.ndarray, shapes: np.ndarray, places: np.ndarray) -> float:
+    """How long the hand takes for a stride when it is on its way. A letter that is held for long does not alter it."""
+    took, anchor = [], 0
+    while anchor < len(times) - 1:
+        ahead = _apart(shapes[anchor:], places[anchor:], 0)
+        if not (reached := int((ahead > _STRIDE).argmax())):
+            break
+        left = int(np.flatnonzero(ahead[:reached] <= _STRIDE / 2)[-1])
+        took.append((times[anchor + reached] - times[anchor + left]) * _STRIDE / (ahead[reached] - ahead[left]))
+        anchor += reached
+    return float(np.median(took)) if took else math.inf
+
+
+def _apart(shapes: np.ndarray, places: np.ndarray, at: int) -> np.ndarray:
+    return np.maximum(shape_distance(shapes, shapes[at]), np.linalg.norm(places - places[at], axis=1))
+
+
+def _shifted(times: np.ndarray, by: float) -> np.ndarray:
+    """For each frame, the one nearest to that much later."""
+    return np.interp(times + by, times, np.arange(len(times))).round().astype(int)
+
+
+def _stillness(
+    times: np.ndarray, shapes: np.ndarray, places: np.ndarray, pace: float, settings: SpellingSettings
+) -> np.ndarray:
+    """Of each frame, from 0 to 1."""
+    before, after = (_shifted(times, sign * _WINDOW * pace) for sign in (-1, 1))
+    path = np.cumsum(np.linalg.norm(np.diff(places, axis=0, prepend=places[:1]), axis=1))
+    travel = (path[after] - path[before] + np.linalg.norm(places[after] - places[before], axis=1)) / 2
+    flexing = shape_distance(shapes[after], shapes[before])
+    return 1 / (1 + (travel / settings.still_palm) ** 4 + (flexing / settings.still_fingers) ** 2)
+
+
+def _crossing_costs(
+    times: np.ndarray, shapes: np.ndarray, places: np.ndarray, pace: float, settings: SpellingSettings
+) -> np.ndarray:
+    """Of taking the frames before and from each one for the same letter, when the hand slid or changed there."""
+    at = np.arange(len(times))
+    first, last = np.minimum(_shifted(times, -pace / 2), at - 1).clip(0), _shifted(times, pace / 2) + 1
+
+    def means(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        sums = np.cumsum(np.concatenate([values[:1] * 0, values]), 0).T
+        return ((sums[..., at] - sums[..., first]) / np.maximum(at - first, 1)).T, (
+            (sums[..., last] - sums[..., at]) / (last - at)
+        ).T
+
+    slid = np.linalg.norm(np.subtract(*means(places)), axis=1)
+    bounced = np.minimum(*(np.linalg.norm(places - places[ends], axis=1) for ends in (first, last - 1)))
+    changed = shape_distance(*means(shapes))
+    costs = np.maximum(np.maximum(slid, bounced) / settings.bounce, changed / settings.new_shape) - 1
+    costs[0] = 0
+    return costs * ((costs > 0) & (costs >= np.roll(costs, 1)) & (costs > np.roll(costs, -1)))
+
+
+def _best_cut(
+    lengths: np.ndarray, regrets: np.ndarray, crossing: np.ndarray, edges: np.ndarray, shortest: float
+) -> list[tuple[int, int, float]]:
+    """Each letter's first frame, the one after its last, and by how much it beats being none.
+
+    A letter gains its length less the shortest, and loses what its frames would rather have been and what it crosses.
+    """
+    bounds = np.append(edges, len(lengths))
+
+    def sums(values: np.ndarray) -> np.ndarray:
+        return np.cumsum(np.concatenate([values[:1] * 0, values]), 0)
+
+    length, regret, crossed = sums(lengths)[bounds], sums(regrets)[bounds], sums(crossing)
+    gains = length - length[:, None] - (regret - regret[:, None]).min(2) - shortest
+    gains -= crossed[bounds] - crossed[np.minimum(bounds + 1, len(lengths))][:, None]
+    best, starts = np.zeros(len(bounds)), [-1] * len(bounds)
+    for end in range(1, len(bounds)):
+        totals = best[:end] + gains[:end, end] + _DOUBT
+        start = int(totals.argmax())
+        best[end], starts[end] = (totals[start], start) if totals[start] > best[end - 1] else (best[end - 1], -1)
+    chosen, end = [], len(bounds) - 1
+    while end:
+        if starts[end] >= 0:
+            chosen.append((starts[end], end))
+        end = starts[end] if starts[end] >= 0 else end - 1
+    chosen.reverse()
+    margins = [gains[span] for span in chosen]
+    for at, (one, other) in enumerate(itertools.pairwise(chosen)):
+        weaker = at + (gains[other] < gains[one])  # which may be only more of its neighbour
+        margins[weaker] = min(margins[weaker], gains[one] + gains[other] - gains[one[0], other[1]])
+    return [(bounds[a], bounds[b], float(margin)) for (a, b), margin in zip(chosen, margins, strict=True)]

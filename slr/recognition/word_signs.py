@@ -1,0 +1,37 @@
+"""Notices a word sign that is shown to a model of letters, by asking the word model when spelling is in doubt."""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+
+from slr.checkpoints import WORDS, open_checkpoints
+from slr.landmarks import FrameLandmarks
+from slr.recognition.classifier import Classifier
+from slr.recognition.decoding.readings import Slot
+from slr.recognition.decoding.speller import Speller
+from slr.recognition.decoding.stretches import spelling_odds
+from slr.recognition.inputs.motion import trim
+
+ADVICE = f"that looks like a word sign, which auto and {WORDS} read"
+
+
+@cache
+def _words() -> Classifier:
+    return Classifier(open_checkpoints(WORDS)[0], lazy=True)
+
+
+def is_word_sign(frames: Sequence[FrameLandmarks], speller: Speller, slots: Sequence[Slot]) -> bool:
+    words, frames = _words(), trim(frames)
+    settings = words.config.decoding
+    if not frames or frames[-1].time - frames[0].time < 2 * settings.words.shortest:
+        return False
+    has_letters = any(slot.presence > 0 for slot in slots)
+    odds = spelling_odds(speller.moments, slots, settings.routing) if has_letters else -math.inf
+    if odds > settings.routing.beyond_doubt:
+        return False
+    sign = words.vocabulary.sign(words.read_dynamic(frames))
+    if speller.knows(sign):
+        return False
+    if not has_letters:
+        return sign.confidence >= settings.words.confidence
+    return odds < settings.routing.beyond_doubt * sign.confidence
