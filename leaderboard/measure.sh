@@ -24,6 +24,9 @@ measure results/asl-letters-landmarks-letters accuracy asl-letters --variant lan
 measure results/asl-digits-digits accuracy asl-digits --model digits
 measure results/asl-spelling-letters spelling asl-spelling
 measure results/asl-spelling-val-letters spelling asl-spelling --split val
+measure results/asl-spelling-auto spelling asl-spelling --model auto
+measure results/asl-spelling-val-auto spelling asl-spelling --model auto --split val
+measure results/asl-fluent-val-letters accuracy asl-fluent.csv --split val --aspect 0.56
 
 measure results/wlasl2000-asl-words accuracy wlasl2000 --model asl-words
 measure results/wlasl2000-by-signer accuracy wlasl2000 --model $kept/asl-words-by-signer --protocol by-signer
@@ -77,6 +80,8 @@ measure costs/words cost wlasl100 --model asl-words isl-words lstm-3dcnn $(train
 
 for split in val test; do
   measure "checks/rest-$split" rest wlasl100 --split $split
+  measure "checks/pace-$split" pace asl-spelling --split $split
+  measure "checks/prior-$split" prior asl-spelling --split $split
 done
 measure checks/words-wlasl2000 words wlasl2000 --model asl-words
 measure checks/words-by-signer words wlasl2000 --model $kept/asl-words-by-signer --protocol by-signer
@@ -85,11 +90,16 @@ measure checks/words-wlasl100 words wlasl100 --model asl-words
 measure checks/words-wlasl100-narrowed words wlasl100 --model asl-words --vocabulary wlasl100
 measure checks/words-wlasl2000-narrowed words wlasl2000 --model asl-words --vocabulary wlasl100
 measure checks/words-course words asl-course --model asl-words --split val
+measure checks/words-course-auto words asl-course --model auto --split val
+measure checks/words-wlasl100-auto words wlasl100 --model auto
 measure checks/words-include50 words include50.parquet --model asl-words --all-unknown
 measure checks/streams-asl streams wlasl100 --model asl-words
 measure checks/streams-isl streams include50.parquet --model isl-words
 measure checks/routing-words routing wlasl100 --model auto --every 2
 measure checks/routing-spelling routing asl-spelling --model auto
+measure checks/routing-letters routing wlasl100 --model letters --every 2
+measure checks/teaching-signs teaching isl-emergency --model asl-words
+measure checks/teaching-letters teaching asl-letters
 
 measure checks/speed-tracker-spelling tracker asl-spelling --every 5
 measure checks/speed-tracker-words tracker wlasl100 --model asl-words --every 2

@@ -55,7 +55,7 @@ def test_an_everyday_sign_wins_a_tie():
 
 @given(st.lists(st.floats(-9, 9), min_size=6, max_size=6), st.sets(st.sampled_from(LABELS), min_size=1))
 def test_a_narrowed_vocabulary_names_only_its_labels_and_makes_up_no_probability(logits, allowed):
-    narrow = SMALL.narrowed(allowed)
+    narrow = replace(SMALL, allowed=allowed)
     matches = narrow.matches(probabilities := narrow.probabilities({0: np.array(logits)}))
     named = [name for match in matches for name in (match.label, *match.synonyms)]
     assert named and set(named) <= allowed and len(named) == len(set(named))

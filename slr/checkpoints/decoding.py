@@ -19,15 +19,15 @@ class SpellingSettings(Strict):
 
     shortest: Positive = 0.28  # paces for which a shape is still, to be a letter
     shortest_pace: Positive = 0.12  # in seconds
-    longest_pace: Positive = 13.0  # as a multiple of the time that the hand takes to move half a palm
-    still_palm: Positive = 0.36  # that it moves in a quarter of a pace, at which a frame counts half
-    still_fingers: Positive = 1.0  # the same for the fingers
-    regret: Positive = 0.2  # paces that it costs to read a pace as a letter that is e times less likely
-    bounce: Positive = 0.32  # a slide that is further than this parts two letters
+    longest_pace: Positive = 11.5  # as a multiple of the time that the fingers take to move half a palm
+    still_palm: Positive = 0.38  # that it moves in 0.4 paces, at which a frame counts half
+    still_fingers: Positive = 1.4  # the same for the fingers
+    regret: Positive = 0.18  # paces that it costs to read a pace as a letter that is e times less likely
+    bounce: Positive = 0.28  # a slide that is further than this parts two letters
     new_shape: Positive = 0.65  # and so does such a change of the fingers
     confidence: Share = 0.5  # that a word's surest letter needs
-    doubt: Share = 0.08  # how likely another reading must be, beside the best, for the prior to choose it
-    prior: Share = 0.3  # the weight of English
+    doubt: Share = 0.04  # how likely another reading must be, beside the best, for the prior to choose it
+    prior: Share = 0.4  # the weight of English
     word_gap: Positive = 1.0  # seconds with no hand in view; twice this with a resting one
 
 
@@ -55,7 +55,7 @@ class RoutingSettings(Strict):
     """What tells spelling from signs. Beside a model of static signs, the word model's are used."""
 
     reach: Positive = 1.5  # that the wrist may move between two letters
-    confidence: Share = 0.5  # that a stretch is spelling; its log odds are the sum of the rest
+    confidence: Share = 0.7  # that a stretch is spelling; its log odds are the sum of the rest
     beyond_doubt: Cost = 4.0  # log odds above which no sign is looked for
     bias: Cost = -6.2
     variety: Cost = 1.8  # for each different letter, by its confidence

@@ -78,10 +78,12 @@ def load(root: Path) -> Leaderboard:
     for task in sorted(tasks, key=lambda task: (not task.startswith(f"{_FIRST} ("), task)):
         groups = [sorted(runs, key=seed_of) for runs in tasks[task].values()]
         hashes = {runs[0].model.sha256 for runs in groups}
-        # Latencies are compared only within one run: the one that covers most of the board.
+        shipped = {runs[0].model.sha256 for runs in groups if runs[0].family == "shipped"}
+        # Latencies are compared only within one run: the one that covers most of the shipped rows, then of all.
         timing = max(
             timings,
             key=lambda run: (
+                sum(cost.model.sha256 in shipped for cost in run.costs),
                 sum(cost.model.sha256 in hashes for cost in run.costs),
                 run.dataset == groups[0][0].data.name,
             ),

@@ -13,6 +13,7 @@ from slr.recognition.decoding.stretches import spelling_odds
 from slr.recognition.inputs.motion import trim
 
 ADVICE = f"that looks like a word sign, which auto and {WORDS} read"
+_UNLIKE_SPELLING = -0.5  # log odds
 
 
 @cache
@@ -34,4 +35,5 @@ def is_word_sign(frames: Sequence[FrameLandmarks], speller: Speller, slots: Sequ
         return False
     if not has_letters:
         return sign.confidence >= settings.words.confidence
-    return odds < settings.routing.beyond_doubt * sign.confidence
+    # The surer the word model is, the clearer the letters must be.
+    return odds < (settings.routing.beyond_doubt - _UNLIKE_SPELLING) * sign.confidence + _UNLIKE_SPELLING

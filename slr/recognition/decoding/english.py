@@ -45,9 +45,16 @@ def _codes(text: str) -> np.ndarray:
     return np.convolve(symbols, _SYMBOLS ** np.arange(_ORDER), "valid")
 
 
+def is_spelled(word: str) -> bool:
+    """In capitals from A to Z."""
+    return word.isascii() and word.isalpha() and word.isupper()
+
+
 @lru_cache(maxsize=4096)
 def log_odds(word: str, *, finished: bool) -> float:
     """It has a floor, so that among strings that are all unlike English, none is preferred."""
+    if not is_spelled(word):
+        return math.log(_RANDOM)
     listed, following = _model()
     chances = following[_codes(_padded(word))][: len(word) + finished]
     at_random = len(word) * math.log((1 - _ENDS) / (_SYMBOLS - 1)) + finished * math.log(_ENDS)

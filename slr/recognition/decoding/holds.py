@@ -17,11 +17,12 @@ from slr.recognition.decoding.trajectory import HandState, shape_distance
 
 _LEAST_PROBABILITY = 0.01  # so that one misread frame cannot outweigh a hold
 _WINDOW = 0.19  # paces on either side of a frame, over which it is seen to move
-_STRIDE = 0.5  # palms that the hand or its fingers cover, to time how fast they change
-_G, _TOP = 1.5, 0.3
+_STRIDE = 0.5  # palms that the fingers cover, to time how fast they change
+_LONGEST_COUNTS = 0.3  # towards the pace: a word's first or last letter is often held for long
+_MOVING = 0.15  # a stillness that never adds up to a letter, however long it lasts
 _NEVER = 100.0  # a cost
 _DOUBT = 0.15  # paces by which a run may fall short of a letter, and still be offered as one
-_SOFTNESS = 0.065  # paces over which a letter becomes likelier by a factor of e
+_SOFTNESS = 0.05  # paces over which a letter becomes likelier by a factor of e
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class Hold:
     probabilities: np.ndarray
     hand: HandState  # at its stillest
     seconds: float = 0.0  # for which it was still
+    formed: float = 0.0  # when the hand had arrived
 
 
 def find_holds(moments: Sequence[Moment], settings: SpellingSettings, cuts: Sequence[float] = ()) -> list[Hold]:
@@ -56,53 +58,52 @@ def find_holds(moments: Sequence[Moment], settings: SpellingSettings, cuts: Sequ
     labels = probabilities.argmax(1)
     changes = np.flatnonzero(np.diff(labels, prepend=-1))
     signing = seconds * (1 - probabilities[:, -1])
-    longest = settings.longest_pace * _time_to_change(times, shapes, places)
+    longest = settings.longest_pace * _time_to_change(times, shapes)
 
-    # The pace says what is still and where the runs end, and they say what the pace is.
+    # The runs say what the pace is, and it says where a double letter parts a run.
     forced = np.searchsorted(times, cuts).clip(max=len(times) - 1)
-    pace = _pace(np.add.reduceat(signing, np.union1d(changes, forced).astype(int)), longest, settings)
-    for _ in range(2):
-        still = signing * _stillness(times, shapes, places, pace, settings)
-        crossing = _crossing_costs(times, shapes, places, pace, settings)
+    edges = np.union1d(changes, forced).astype(int)
+    for _ in range(3):
+        rough = _pace(np.add.reduceat(signing, edges), longest, settings)
+        crossing = _crossing_costs(times, shapes, places, rough, settings)
         crossing[forced] = _NEVER
         edges = np.union1d(changes, np.flatnonzero(crossing))
-        pace = _pace(np.add.reduceat(still, edges), longest, settings)
+    still = signing * _stillness(times, shapes, places, rough, settings)
+    pace = max(_pace(np.add.reduceat(still, edges), longest, settings), rough / 2)
 
     logs = np.log(probabilities[:, :-1] + _LEAST_PROBABILITY)
     regrets = (logs.max(1, keepdims=True) - logs) * (still / pace)[:, None] * settings.regret
     holds = []
     for first, last, margin in _best_cut(still / pace, regrets, crossing, edges, settings.shortest):
         own, weights = slice(first, last), still[first:last] + 1e-9
-        mean = np.average(probabilities[own], 0, weights)
+        through = (weights.cumsum() - weights / 2) / weights.sum()
+        mean = np.average(probabilities[own], 0, weights * through * (1 - through))  # its edges blend with others
         stillest = moments[first + int(weights.argmax())].hand
         start, end = times[first] - seconds[first] * bool(first), times[last - 1]
-        holds.append(Hold(float(start), float(end), margin / _SOFTNESS, mean, stillest, float(weights.sum())))
+        formed = float(times[own][np.searchsorted(through, 0.2)])
+        holds.append(Hold(float(start), float(end), margin / _SOFTNESS, mean, stillest, float(weights.sum()), formed))
     return holds
 
 
 def _pace(lengths: np.ndarray, longest: float, settings: SpellingSettings) -> float:
-    """The length of a usual letter: of the run that an average moment is in."""
+    """The length of a usual letter: a mean of the runs, in which the short ones count for little."""
     lengths = np.minimum(lengths, longest) + 1e-9
-    weights = lengths**_G
-    weights[lengths.argmax()] *= _TOP
+    weights = lengths**1.5
+    weights[lengths.argmax()] *= _LONGEST_COUNTS
     return max(math.exp(np.average(np.log(lengths), weights=weights)), settings.shortest_pace)
 
 
-def _time_to_change(times: np.ndarray, shapes: np.ndarray, places: np.ndarray) -> float:
-    """How long the hand takes for a stride when it is on its way. A letter that is held for long does not alter it."""
+def _time_to_change(times: np.ndarray, shapes: np.ndarray) -> float:
+    """How long the fingers take for a stride, on their way. A letter that is held for long does not alter it."""
     took, anchor = [], 0
     while anchor < len(times) - 1:
-        ahead = _apart(shapes[anchor:], places[anchor:], 0)
+        ahead = shape_distance(shapes[anchor:], shapes[anchor])
         if not (reached := int((ahead > _STRIDE).argmax())):
             break
         left = int(np.flatnonzero(ahead[:reached] <= _STRIDE / 2)[-1])
         took.append((times[anchor + reached] - times[anchor + left]) * _STRIDE / (ahead[reached] - ahead[left]))
         anchor += reached
     return float(np.median(took)) if took else math.inf
-
-
-def _apart(shapes: np.ndarray, places: np.ndarray, at: int) -> np.ndarray:
-    return np.maximum(shape_distance(shapes, shapes[at]), np.linalg.norm(places - places[at], axis=1))
 
 
 def _shifted(times: np.ndarray, by: float) -> np.ndarray:
@@ -118,7 +119,8 @@ def _stillness(
     path = np.cumsum(np.linalg.norm(np.diff(places, axis=0, prepend=places[:1]), axis=1))
     travel = (path[after] - path[before] + np.linalg.norm(places[after] - places[before], axis=1)) / 2
     flexing = shape_distance(shapes[after], shapes[before])
-    return 1 / (1 + (travel / settings.still_palm) ** 4 + (flexing / settings.still_fingers) ** 2)
+    stillness = 1 / (1 + (travel / settings.still_palm) ** 4 + (flexing / settings.still_fingers) ** 2)
+    return np.interp(stillness, (_MOVING, 1), (0, 1))
 
 
 def _crossing_costs(
@@ -135,7 +137,12 @@ def _crossing_costs(
         ).T
 
     slid = np.linalg.norm(np.subtract(*means(places)), axis=1)
-    bounced = np.minimum(*(np.linalg.norm(places - places[ends], axis=1) for ends in (first, last - 1)))
+    # A hand that was moving before and after too is passing or drifting.
+    outer = ((first, (first + at) // 2), ((at + last) // 2 - 1, last - 1))
+    slid -= 2 * np.minimum(*(np.linalg.norm(places[a] - places[b], axis=1) for a, b in outer))
+    before, after = places[(first + at) // 2], places[(at + last) // 2]
+    bounced = np.minimum(*(np.linalg.norm(places - each, axis=1) for each in (before, after)))
+    bounced -= np.linalg.norm(before - after, axis=1) / 2
     changed = shape_distance(*means(shapes))
     costs = np.maximum(np.maximum(slid, bounced) / settings.bounce, changed / settings.new_shape) - 1
     costs[0] = 0

@@ -18,6 +18,7 @@ from slr.recognition.vocabulary import Vocabulary
 SpanScorer = Callable[[Sequence[FrameLandmarks]], np.ndarray]  # trimmed frames to their probabilities as one sign
 
 _STARTS_TRIED = 8  # the latest boundaries
+_SURE = 0.7
 _PAUSES_TRIED = 2  # and earlier ones at which the hands had stopped
 
 
@@ -78,7 +79,24 @@ def best_path(spans: Sequence[Span], settings: WordSettings) -> list[Span]:
         score, path = best[min(bisect.bisect_right(ends, span.start + 1e-6), len(best) - 1)]
         score += _gain(span, settings) - settings.sign_cost * bool(path)
         best.append((score, [*path, span]) if score > best[-1][0] else best[-1])
-    return best[-1][1]
+    path = best[-1][1]
+    if len(path) < 2:
+        return path
+    path = [_sharpened(span, spans) for span in path]
+    # What is left over may hold a short sign, which its neighbour had taken in.
+    for span in sorted((span for span in spans if span.confidence >= _SURE), key=lambda span: -span.confidence):
+        if span.sign and not any(span.overlaps(other) for other in path):
+            path.append(span)
+    return sorted(path, key=lambda span: span.start)
+
+
+def _sharpened(chosen: Span, spans: Sequence[Span]) -> Span:
+    """In a sentence, a sign's span takes in the way to it and from it, so it is read again from half of that or more."""
+    if chosen.sign is None:
+        return chosen
+    least, start, end = (chosen.end - chosen.start) / 2, chosen.start, chosen.end
+    inner = [span for span in spans if span.sign and start <= span.start <= span.end - least <= end - least]
+    return max([chosen, *inner], key=lambda span: span.confidence)
 
 
 def _gain(span: Span, settings: WordSettings) -> float:

@@ -12,6 +12,7 @@ from slr.recognition.decoding.trajectory import HandState
 from slr.recognition.results import Sign
 
 _BEAM = 32
+_RISING = 2.0  # log odds against a first shape that is too brief: a hand comes up in one, as VERY does in an E
 _OFFERED, _WORTH_OFFERING = 4, 0.01
 
 
@@ -23,6 +24,7 @@ class Slot:
     presence: float  # the log odds that it is a letter at all
     hand: HandState
     seconds: float  # for which it was still, or being drawn
+    formed: float  # when the hand had arrived
     drawn: bool = False
 
 
@@ -30,10 +32,11 @@ def read_word(slots: Sequence[Slot], settings: SpellingSettings, *, prior: bool,
     """The likeliest letters. The last carries the other readings of the word."""
     beam: list[tuple[float, tuple[str, ...]]] = [(0.0, ())]
     for slot in slots:
-        options = _options(slot, settings)
+        rising = slot is slots[0] and slot.presence < 0
+        options = _options(replace(slot, presence=slot.presence - _RISING) if rising else slot, settings)
         beam = sorted(((score + own, (*read, label)) for score, read in beam for label, own in options), reverse=True)
         del beam[_BEAM:]
-    if prior and len("".join(beam[0][1])) > 1:  # any letter may stand alone
+    if prior and len(plain := "".join(beam[0][1])) > 1 and english.is_spelled(plain):  # any letter may stand alone
         weight = settings.prior
         beam = sorted(
             ((s + weight * english.log_odds("".join(r), finished=finished), r) for s, r in beam), reverse=True

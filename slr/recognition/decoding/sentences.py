@@ -82,7 +82,7 @@ class SentenceDecoder:
             self._choose(phrase)
             # A spelled word outlasts a short drop of the hand.
             if boundary is not Boundary.REST or self._is_spelling:
-                self._show(finished=False)
+                self._show(phrase, finished=False)
                 self._settle(phrase, time)
         if not self._segmenter.active and (not self._is_spelling or time - self._raised >= self._gap):
             self._close(phrase)
@@ -101,23 +101,39 @@ class SentenceDecoder:
             spans = [span for span in spans if span.sign and not self._spelling.speller.knows(span.sign)]
             self._spelled = [_supported(span, letters) for span in self._spelled]
         spelled = [span for span in self._spelled if span.confidence >= self._routing.confidence]
+        spans = [
+            span
+            for span in spans
+            if not any(_outweighs(each, span, self._settings.confidence_in_sentence) for each in spelled)
+        ]
         self._path = _merged(best_path([*spans, *spelled], self._settings))
 
-    def _show(self, *, finished: bool) -> bool:
-        settings, open_from, words = self._settings, self._draft.open_from, list[tuple[Sequence[Sign], bool]]()
-        needed = settings.confidence if len(self._path) == 1 else settings.confidence_in_sentence
+    def _show(self, phrase: Lattice, *, finished: bool) -> bool:
+        settings, words = self._settings, list[tuple[Sequence[Sign], bool]]()
+        is_alone = len(self._path) == 1 and self._draft.open_from <= phrase.start
         for span in self._path:
             under_way = span is self._path[-1] and not finished
             if span.sign is None:
-                assert self._spelling
-                slots = [slot for slot in span.slots if slot.sign.start >= open_from]
-                words.append((self._spelling.speller.read(slots, finished=not under_way), False))
-            elif not under_way:
-                words += [([span.sign], True)] * (span.confidence >= needed)
-            elif span.confidence >= (settings.confidence_midway if self._paused else settings.confidence_moving):
-                words.append(([span.sign], True))
+                words.append((self._letters(span, words[-1][0] if words else (), finished=not under_way), False))
+                continue
+            needed = settings.confidence if is_alone else settings.confidence_in_sentence
+            if under_way:
+                needed = settings.confidence_midway if self._paused else settings.confidence_moving
+            words += [([span.sign], True)] * (span.confidence >= needed)
         self._draft.show(words, 2 * self._gap)
         return any(signs for signs, _ in words)
+
+    def _letters(self, span: Span, before: Sequence[Sign], *, finished: bool) -> list[Sign]:
+        """The way to a first letter may be the end of the sign before, which keeps that time."""
+        assert self._spelling
+        open_from, after_sign = self._draft.open_from, self._draft.follows_sign
+        since = max([open_from, *(sign.end for sign in before[-1:])])
+        slots = [
+            replace(slot, sign=replace(slot.sign, start=max(slot.sign.start, since)))
+            for slot in span.slots
+            if (slot.formed if after_sign else slot.sign.start) >= open_from and slot.sign.end > since
+        ]
+        return self._spelling.speller.read(slots, finished=finished)
 
     def _settle(self, phrase: Lattice, time: float) -> None:
         """In a long phrase, what is older than any sign can be is final."""
@@ -138,7 +154,7 @@ class SentenceDecoder:
         if not self._path and phrase.spans:
             longest = max(phrase.spans, key=lambda span: span.end - span.start)
             self._path = [longest] * (longest.confidence < self._settings.confidence)
-        typed = self._show(finished=True) or self._draft.open_from > phrase.start
+        typed = self._show(phrase, finished=True) or self._draft.open_from > phrase.start
         long_enough = self._raised - phrase.start > 2 * self._settings.shortest
         if long_enough and not any(span.slots for span in self._path):
             shown = [sign.start for sign in self._transcript.signs[-len(self._path) :]]
@@ -170,6 +186,14 @@ class SentenceDecoder:
         if self._is_spelling:
             return spelled
         return replace(signed, holding=spelled.holding, progress=min(spelled.progress, 0.5))
+
+
+def _outweighs(spelled: Span, signed: Span, needed: float) -> bool:
+    """Only a sign that would be typed may cut into spelling, and only a surer one may take in most of it."""
+    shared = min(spelled.end, signed.end) - max(spelled.start, signed.start)
+    return shared > 0 and signed.confidence < (
+        spelled.confidence if shared > 0.8 * (spelled.end - spelled.start) else needed
+    )
 
 
 def _supported(spelled: Span, letters: Sequence[Span]) -> Span:

@@ -30,22 +30,26 @@ class Speller:
         self.moments: list[Moment] = []
         self._cuts: list[float] = []
         self._finder = StrokeFinder()
-        self._hand_id: int | None = None
+        self._last: tuple[int, HandState] | None = None  # with the hand's id
 
-    def add(
-        self, frame: FrameLandmarks, seconds: float, hand: Hand, probabilities: np.ndarray, *, helped: bool
-    ) -> None:
-        """`seconds` have passed since the frame before, with or without a hand."""
-        time = frame.time
-        state, last = HandState.of(time, hand), self.moments[-1].hand if self.moments else None
-        swapped = last and self._hand_id != hand.id and state.travel_from(last) > 2
-        if last and (swapped or time - seconds - last.time > _BLINK):
-            self._cuts.append(time)
+    def trace(self, time: float, seconds: float, hand: Hand) -> bool:
+        """Follows the hand, signing or not, and says whether it has just drawn a letter.
+
+        `seconds` have passed since the frame before, with or without a hand.
+        """
+        state, last = HandState.of(time, hand), self._last
+        self._last = hand.id, state
+        if last and ((last[0] != hand.id and state.travel_from(last[1]) > 2) or time - seconds - last[1].time > _BLINK):
+            self._cuts += [time] * bool(self.moments)
             self._finder.interrupt()
-        self._hand_id = hand.id
-        self.moments.append(Moment(state, probabilities, min(seconds, _LONGEST_FRAME), helped, frame.face))
         if self._is_asl:
             self._finder.update(state)
+        return bool(self._finder.strokes) and self._finder.strokes[-1].last.time == time
+
+    def add(self, frame: FrameLandmarks, seconds: float, probabilities: np.ndarray, *, helped: bool) -> None:
+        """Makes the hand that was last traced a moment of the word."""
+        assert self._last
+        self.moments.append(Moment(self._last[1], probabilities, min(seconds, _LONGEST_FRAME), helped, frame.face))
         if len(self.moments) > _MOST_MOMENTS:  # slow spelling needs fewer frames, so the older half is thinned
             pairs = zip(*[iter(self.moments[: _MOST_MOMENTS // 2])] * 2, strict=True)
             self.moments[: _MOST_MOMENTS // 2] = [replace(b, seconds=a.seconds + b.seconds) for a, b in pairs]
@@ -70,7 +74,8 @@ class Speller:
 
     def read(self, slots: Sequence[Slot], *, finished: bool) -> list[Sign]:
         letters = read_word(slots, self._settings, prior=self._prior, finished=finished)
-        return letters if any(sign.confidence >= self._settings.confidence for sign in letters) else []
+        is_word = sum(slot.seconds for slot in slots) >= self._settings.shortest_pace
+        return letters if is_word and any(sign.confidence >= self._settings.confidence for sign in letters) else []
 
     def knows(self, sign: Sign) -> bool:
         """Whether a word model's sign is only a letter."""
@@ -78,7 +83,11 @@ class Speller:
 
     def _slot(self, hold: Hold) -> Slot:
         return Slot(
-            self._vocabulary.sign(hold.probabilities, hold.start, hold.end), hold.presence, hold.hand, hold.seconds
+            self._vocabulary.sign(hold.probabilities, hold.start, hold.end),
+            hold.presence,
+            hold.hand,
+            hold.seconds,
+            hold.formed,
         )
 
     def _with_strokes(self, holds: list[Hold], strokes: list[Stroke]) -> list[Slot]:
@@ -90,7 +99,7 @@ class Speller:
             waiting = waiting[len(before) :]
             while before and stroke.sets_out_from(before[-1].sign.label, before[-1].hand):
                 sign = replace(sign, start=(lead := before.pop()).sign.start)
-                if lead.presence > 0 or (before and before[-1].sign.label != lead.sign.label):
+                if lead.presence > 0 or (before and not _continues(before[-1], lead, self._settings)):
                     break
             while waiting and stroke.ends_in(waiting[0].sign.label, waiting[0].hand):
                 if following and waiting[0].sign.start >= following.first.time:
@@ -103,6 +112,17 @@ class Speller:
             if self._vocabulary.allows(sign.label):
                 allowed = {label: own for label, own in sign.alternatives.items() if self._vocabulary.allows(label)}
                 slots.append(
-                    Slot(replace(sign, alternatives=allowed), _CERTAIN, stroke.last, sign.end - sign.start, drawn=True)
+                    Slot(
+                        replace(sign, alternatives=allowed),
+                        _CERTAIN,
+                        stroke.last,
+                        sign.end - sign.start,
+                        sign.start,
+                        drawn=True,
+                    )
                 )
         return slots + waiting
+
+
+def _continues(first: Slot, second: Slot, settings: SpellingSettings) -> bool:
+    return first.sign.label == second.sign.label and second.hand.travel_from(first.hand) < 2 * settings.bounce

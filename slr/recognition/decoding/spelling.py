@@ -49,9 +49,11 @@ class SpellingHand:
             return
         probabilities, keep, self._seen = scores[hand.id], math.exp(-elapsed / _SMOOTHING), frame.time
         self._smooth = probabilities if self._smooth is None else keep * self._smooth + (1 - keep) * probabilities
-        self._signed = frame.time if self._holding else self._signed
-        if self._holding or self.speller.moments:
-            self.speller.add(frame, elapsed, hand, probabilities, helped=self._chooser.has_help(hand))
+        has_drawn = self.speller.trace(frame.time, elapsed, hand)
+        self._signed = frame.time if self._holding or has_drawn else self._signed
+        if self._signed == frame.time or self.speller.moments:
+            helped = self._holding not in self._vocabulary.two_handed and self._chooser.has_help(hand)
+            self.speller.add(frame, elapsed, probabilities, helped=helped)
 
     @property
     def _holding(self) -> str:

@@ -22,13 +22,16 @@ def stretches(speller: Speller, slots: Sequence[Slot], settings: RoutingSettings
     spans = []
     for start, end, stay in _stays(speller.moments, slots, settings.reach):
         # Spelling has a pace of its own.
-        own = stay if len(stay) == len(slots) else speller.slots(start, end)
+        own = stay
+        if len(stay) < len(slots):
+            again = _stays(speller.moments, speller.slots(start, end), settings.reach)
+            own = max((each for _, _, each in again), key=len, default=[])
         letters = [at for at, slot in enumerate(own) if slot.presence > 0]
         for first, last in itertools.product(letters[: _SPARED + 1], letters[-_SPARED - 1 :]):
             if first <= last:
                 part = own[first * (first > letters[0]) : last + 1 if last < letters[-1] else None]
                 odds = spelling_odds(speller.moments, part, settings)
-                spans.append(Span(own[first].sign.start, own[last].sign.end, 1 / (1 + math.exp(-odds)), slots=part))
+                spans.append(Span(own[first].formed, own[last].sign.end, 1 / (1 + math.exp(-odds)), slots=part))
     return spans
 
 

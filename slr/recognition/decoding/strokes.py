@@ -1,5 +1,6 @@
 """J and Z, read from the path of the one finger that is out. Either direction counts, so either hand does."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -57,23 +58,25 @@ class StrokeFinder:
     def update(self, hand: HandState) -> None:
         self._trajectory.add(hand)
         found = _find_stroke(self._trajectory.moments)
-        if not self._drawing:
-            self._drawing = found is not None
-            self.strokes += [found] if found else []
-            return
-        last = self.strokes[-1]
-        if found and found.label == last.label and found.first.time < last.last.time:
-            self.strokes[-1] = found if found.confidence > last.confidence + 0.01 else last
-        elif hand.time - last.last.time > (last.last.time - last.first.time) / 2:  # until then it may yet get clearer
-            self._drawing = False
-            self._trajectory.restart()  # a stroke's tail is not the start of another
+        if self._drawing:
+            last = self.strokes[-1]
+            took = last.last.time - last.first.time
+            if found and found.first.time < last.last.time:
+                is_clearer = found.label == last.label and found.confidence > last.confidence + 0.01
+                self.strokes[-1] = found if is_clearer else last
+                return
+            if not found and hand.time - last.last.time < 2 * took:  # it may yet get clearer
+                return
+            self._trajectory.forget(min(last.last.time + took / 2, found.first.time - 1e-6 if found else hand.time))
+        self._drawing = found is not None
+        self.strokes += [found] if found else []
 
     def forget(self, until: float) -> None:
         self.strokes = [stroke for stroke in self.strokes if stroke.last.time > until]
         if self._drawing and not self.strokes:
             self.interrupt()
-        while self._trajectory.moments and self._trajectory.moments[0].time <= until:
-            self._trajectory.moments.popleft()
+        if until < math.inf:  # at a word's end, a stroke may be under way
+            self._trajectory.forget(until)
 
     def interrupt(self) -> None:
         """The hand was lost, or the other has taken over."""

@@ -50,9 +50,9 @@ class Trajectory:
         while len(self.moments) > 2 and moment.time - self.moments[0].time > self._seconds:
             self.moments.popleft()
 
-    def restart(self) -> None:
-        """Forgets all but the latest moment."""
-        self.moments = deque([self.moments[-1]])
+    def forget(self, until: float) -> None:
+        while self.moments and self.moments[0].time <= until:
+            self.moments.popleft()
 
     def speeds(self) -> tuple[float, float]:
         """Of the palm, and of the fingers around it."""

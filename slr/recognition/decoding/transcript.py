@@ -132,6 +132,7 @@ class Draft:
         self._transcript = transcript
         self._written: list[Sign] = []
         self._open_from = -math.inf
+        self.follows_sign = False  # and not a letter
 
     @property
     def open_from(self) -> float:
@@ -171,5 +172,6 @@ class Draft:
     def _close(self, count: int) -> None:
         last, self._written = self._written[count - 1], self._written[count:]
         # The edge between two letters moves as the pace becomes known.
-        self._open_from = (last.start + last.end) / 2 if Word((last,)).is_spelled else last.end
+        self.follows_sign = not Word((last,)).is_spelled
+        self._open_from = last.end if self.follows_sign else (last.start + last.end) / 2
         self._transcript.settle(but=len(self._written))
