@@ -18,13 +18,14 @@ if TYPE_CHECKING:
     from slr.recognition.recognizer import Recognizer, load
     from slr.recognition.results import Prediction, Sign, Update, Word
     from slr.recognition.stream import Stream
+    from slr.teaching import teach
 
-__all__ = ["Landmarks", "Prediction", "Recognizer", "Sign", "SlrError", "Stream", "Update", "Word", "load"]
+__all__ = ["Landmarks", "Prediction", "Recognizer", "Sign", "SlrError", "Stream", "Update", "Word", "load", "teach"]
 
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that `slr --help` does not wait for the runtime.
     if name in __all__:
-        modules = {"Landmarks": "slr.landmarks", "Word": "slr.recognition.results"}
+        modules = {"Landmarks": "slr.landmarks", "Word": "slr.recognition.results", "teach": "slr.teaching"}
         return getattr(import_module(modules.get(name, "slr.recognition.recognizer")), name)
     raise AttributeError(f"module 'slr' has no attribute {name!r}")

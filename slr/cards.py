@@ -9,6 +9,7 @@ from typing import Any
 from huggingface_hub import ModelCardData
 
 from slr.checkpoints import Bundle, Config, Routed
+from slr.checkpoints.taught import Taught
 
 _FRONT_MATTER = ["---", ModelCardData(library_name="slr", tags=["sign-language", "onnx"]).to_yaml(), "---"]
 _ASL_LEX = "Its prior is from ASL-LEX 2.0, by Sehyr, Caselli, Cohen-Goldberg and Emmorey (2021); CC BY-NC 4.0."
@@ -23,6 +24,13 @@ def routed_card(routed: Routed, place: str = "FOLDER") -> str:
         "\n".join([*_FRONT_MATTER, f"# {_cell(routed.name)}", "", routed.description, "", about, "", _usage(place)])
         + "\n"
     )
+
+
+def taught_card(taught: Taught, place: str = "FOLDER") -> str:
+    labels = ", ".join(map(_cell, sorted({example.label for example in taught.examples})))
+    about = f"Signs taught to {_cell(taught.base or 'the model in this folder')}, as hand landmarks: {labels}."
+    terms = ["## Terms", "", "Those of its base's training data apply.", "", *(f"- {_cell(t)}" for t in taught.terms)]
+    return "\n".join([*_FRONT_MATTER, f"# {_cell(taught.name)}", "", about, "", _usage(place), "", *terms]) + "\n"
 
 
 def model_card(config: Config, training: dict[str, Any], place: str = "FOLDER") -> str:

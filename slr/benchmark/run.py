@@ -97,12 +97,12 @@ def costs(models: Sequence[str], task: Task, command: str) -> CostRun:
 
 def check(measure: str, models: Sequence[str], task: Task, command: str) -> Check:
     from slr.benchmark import browser
-    from slr.benchmark.quality import prior, spelling, streams, words
+    from slr.benchmark.quality import prior, spelling, streams, teaching, words
     from slr.benchmark.speed import churn, edge, interfaces, load, tabs, tracker
 
     samples, data = task.read()
     samples, recognizer = (
-        samples if measure == "tabs" else _clips(samples, task),
+        samples if measure in ("tabs", "teaching") else _clips(samples, task),
         slr.load(model := models[0], vocabulary=task.vocabulary, prior=task.prior),
     )
     samples = [replace(sample, label=NO_SIGN) for sample in samples] if task.all_unknown else samples
@@ -116,6 +116,11 @@ def check(measure: str, models: Sequence[str], task: Task, command: str) -> Chec
         "rest": lambda: spelling.strays(recognizer, samples),
         "streams": lambda: recognizer.dynamic and streams.sign_errors(recognizer.dynamic, samples),
         "words": lambda: words.measure(recognizer, samples, synonyms(recordings(task.with_recordings()))),
+        "teaching": lambda: (
+            teaching.corrections(recognizer, samples)
+            if samples[0].is_still
+            else teaching.new_signs(recognizer, replace(task, split="train").read()[0], samples)
+        ),
         "routing": lambda: streams.routing(recognizer, samples),
         "tracker": lambda: tracker.compare(recognizer, samples),
         "edge": lambda: edge.measure(models, samples),

@@ -18,7 +18,16 @@ from slr.checkpoints.formats import (
     Source,
     file_hash,
 )
-from slr.checkpoints.opening import AUTO, AUTO_PARTS, SHIPPED, WORDS, open_checkpoints, shipped_names, weights_hash
+from slr.checkpoints.opening import (
+    AUTO,
+    AUTO_PARTS,
+    SHIPPED,
+    WORDS,
+    open_checkpoints,
+    own_files,
+    shipped_names,
+    weights_hash,
+)
 from slr.checkpoints.strict import Strict, describe_faults
 
 __all__ = [
@@ -45,6 +54,7 @@ __all__ = [
     "describe_faults",
     "file_hash",
     "open_checkpoints",
+    "own_files",
     "shipped_names",
     "weights_hash",
 ]

@@ -13,6 +13,7 @@ from pydantic import Field, FiniteFloat, model_validator
 
 from slr.checkpoints.decoding import Decoding
 from slr.checkpoints.strict import Strict
+from slr.checkpoints.taught import Taught
 
 FORMAT_VERSION = 2  # of a checkpoint's config.json
 CONFIG_FILE, TRAINING_FILE = "config.json", "training.json"
@@ -151,6 +152,8 @@ class Checkpoint:
     about: str = ""  # the whole model's description, for a part
     bundle: Bundle | None = None
     tracker: Path | None = None  # a bundle's own copy of the tracker's networks
+    taught: Taught | None = None  # a user's signs, on top of it
+    taught_file: Path | None = None
 
     @property
     def files(self) -> list[Path]:

@@ -4,6 +4,7 @@ import hashlib
 import json
 import logging
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -19,12 +20,14 @@ from slr.checkpoints.formats import (
     EXTERNAL_WEIGHTS,
     FORMAT_VERSION,
     TRACKER_FOLDER,
+    TRAINING_FILE,
     Bundle,
     Checkpoint,
     Config,
     Routed,
 )
 from slr.checkpoints.strict import describe_faults
+from slr.checkpoints.taught import MOST_BYTES, TAUGHT_FILE, Taught
 from slr.errors import CheckpointError
 
 _PACKAGE = Path(__file__).parent.parent
@@ -45,7 +48,12 @@ def open_checkpoints(name: str | Path, revision: str | None = None) -> list[Chec
         _note_namesake(Path(name).resolve(), name)
     if name == AUTO:
         return [part for each in AUTO_PARTS for part in open_checkpoints(each)]
-    parts = _open(folder := _locate(name, revision), str(name))
+    if (folder := _locate(name, revision)).is_file():
+        return _open_taught(folder, None)
+    if "examples" in _read_config(folder, str(name)):
+        return _open_taught(folder / CONFIG_FILE, None)
+    parts = _open(folder, str(name))
+    parts = _open_taught(folder / TAUGHT_FILE, parts) if (folder / TAUGHT_FILE).exists() else parts
     if not (folder / BUNDLE_FILE).exists():
         return parts
     try:
@@ -53,6 +61,35 @@ def open_checkpoints(name: str | Path, revision: str | None = None) -> list[Chec
     except ValidationError as error:
         raise CheckpointError(f"{folder / BUNDLE_FILE}: damaged ({describe_faults(error)})") from error
     return [replace(part, bundle=bundle, tracker=folder.resolve() / TRACKER_FOLDER) for part in parts]
+
+
+def _open_taught(path: Path, base: list[Checkpoint] | None) -> list[Checkpoint]:
+    """Without a `base`, the file names a shipped one. It can name nothing else, since it may be a stranger's."""
+    try:
+        with path.open("rb") as file:
+            taught = Taught.parse(file.read(MOST_BYTES + 1), str(path))
+    except OSError as error:
+        raise CheckpointError(f"{path}: {error.strerror}") from error
+    if base is None and taught.base not in (*shipped_names(), AUTO):
+        raise CheckpointError(f"{path}: its base, {taught.base!r}, is not a shipped model; give its whole folder")
+    parts = base or open_checkpoints(taught.base)
+    if not any(taught.of_kind(static=part.config.is_static) for part in parts):
+        raise CheckpointError(f"{path}: its base reads no signs of its examples' kind")
+    return [replace(part, name=taught.name, taught=taught, taught_file=path) for part in parts]
+
+
+def own_files(parts: Sequence[Checkpoint]) -> dict[str, Path]:
+    """All that a copy of this model needs, with its cards, by their places in it. A shipped base is not among them."""
+    first = parts[0]
+    if first.taught and first.taught.base and first.taught_file:
+        return {CONFIG_FILE: first.taught_file}
+    root = first.folder.parent if parts[1:] else first.folder
+    files = {root / name for name in (CONFIG_FILE, TAUGHT_FILE, BUNDLE_FILE, "README.md")}
+    files |= set((root / TRACKER_FOLDER).glob("*") if first.bundle else ())
+    for part in parts:
+        networks = [name for member in part.config.members for name in (member.weights_file, member.ranges_file)]
+        files |= {*part.files, *(part.folder / name for name in (TRAINING_FILE, "README.md", *networks))}
+    return {file.relative_to(root).as_posix(): file for file in sorted(files) if file.is_file()}
 
 
 @cache  # so that it is said once
@@ -65,7 +102,8 @@ def _note_namesake(folder: Path, name: str) -> None:
 
 def weights_hash(name: str) -> str:
     digest = hashlib.sha256()
-    for file in (file for part in open_checkpoints(name) for file in part.files):
+    parts = open_checkpoints(name)
+    for file in [*(file for part in parts for file in part.files), *filter(None, [parts[0].taught_file])]:
         digest.update(file.read_bytes())
     return digest.hexdigest()
 
@@ -116,7 +154,7 @@ def _locate(name: str | Path, revision: str | None) -> Path:
     if isinstance(name, str) and name in shipped_names():
         return SHIPPED / name
     path = Path(name).expanduser()
-    if path.is_dir():
+    if path.is_dir() or (path.is_file() and path.suffix.lower() == ".json"):
         return path
     # "runs/typo" is a mistyped folder, and is not sent to the Hub.
     hub_id = isinstance(name, str) and re.fullmatch(r"((\w[\w.-]*)/\w[\w.-]*)(?:@(.+))?", name)

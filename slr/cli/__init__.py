@@ -10,6 +10,7 @@ from slr.cli import (
     benchmark,
     calibrate,
     deploy,
+    dictionary,
     explain,
     export,
     leaderboard,
@@ -21,6 +22,7 @@ from slr.cli import (
     push,
     search,
     serve,
+    teach,
     track,
     train,
 )
@@ -32,11 +34,13 @@ _COMMANDS = {
     "live": live,
     "lookup": lookup,
     "track": track,
+    "teach": teach,
     "models": models,
     "prepare": prepare,
     "train": train,
     "search": search,
     "calibrate": calibrate,
+    "dictionary": dictionary,
     "export": export,
     "push": push,
     "deploy": deploy,
@@ -57,6 +61,7 @@ _EXTRAS = {
 _NEEDS = {
     "train": "train",
     "calibrate": "train",
+    "dictionary": "train",
     "search": "train",
     "benchmark": "benchmark",
 }  # these include the smaller extras

@@ -23,6 +23,7 @@ _MEASURES = {
     "rest": "signs typed by resting hands",
     "words": "words typed right and wrong, for signs, sentences and unknown signs, and lookups",
     "streams": "sign errors when five clips are joined",
+    "teaching": "signs taught from the train split's clips, or letters corrected from three of a person's photos",
     "routing": "whether a model types letters or words",
     "tracker": "CPU time a frame, beside MediaPipe's graph",
     "edge": "frames a second, memory and size on one core",

@@ -11,7 +11,9 @@ def run(options: argparse.Namespace) -> None:
     from slr.checkpoints import AUTO, AUTO_PARTS, open_checkpoints, shipped_names
 
     if options.name:
-        print("\n".join(label for part in open_checkpoints(options.name) for label in part.config.vocabulary))
+        from slr.recognition.taught import configs_of
+
+        print("\n".join(label for config in configs_of(open_checkpoints(options.name)) for label in config.vocabulary))
         return
     for name in [*shipped_names(), AUTO]:
         parts = open_checkpoints(name)

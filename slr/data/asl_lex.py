@@ -18,3 +18,8 @@ def sign_frequencies() -> dict[str, float]:
 def steady_handshapes() -> dict[str, list[str]]:
     """Of each gloss's signs that keep one handshape throughout."""
     return {row["gloss"]: row["handshapes"].split() for row in _rows()}
+
+
+def descriptions() -> dict[str, tuple[str, str, str]]:
+    """Each gloss's first handshape, its location and its topic, in ASL-LEX's codes. Empty where its signs differ."""
+    return {row["gloss"]: (row["handshape"], row["location"], row["topic"]) for row in _rows()}

@@ -25,6 +25,7 @@ from slr.checkpoints import (
     open_checkpoints,
     weights_hash,
 )
+from slr.checkpoints.taught import TAUGHT_FILE
 from slr.errors import CheckpointError
 from slr.export.check import compare
 from slr.recognition.classifier import Classifier
@@ -50,6 +51,10 @@ def export(model: str, format: Format, out: Path, *, int8: bool = False) -> Bund
             loaded = slr.load(folder)
             loaded.tracker()  # compiles the bundle's own tracker
             bundle = bundle.model_copy(update={"check": compare(sources, loaded.classifiers, int8=int8)})
+            if taught := parts[0].taught:
+                (folder / TAUGHT_FILE).write_text(
+                    taught.model_copy(update={"base": ""}).model_dump_json(), encoding="utf-8"
+                )
             (folder / BUNDLE_FILE).write_text(bundle.model_dump_json(indent=1), encoding="utf-8")
             folder.rename(out)
     except OSError as error:

@@ -8,8 +8,8 @@ from pathlib import Path
 from huggingface_hub import CommitOperationAdd, HfApi, errors
 
 import slr
-from slr.cards import model_card, routed_card
-from slr.checkpoints import AUTO, CONFIG_FILE, TRAINING_FILE, Routed, open_checkpoints
+from slr.cards import model_card, routed_card, taught_card
+from slr.checkpoints import AUTO, CONFIG_FILE, TRAINING_FILE, Routed, open_checkpoints, own_files
 from slr.checkpoints.download import HUB_ERRORS, cause
 from slr.errors import CheckpointError
 
@@ -48,6 +48,8 @@ def _files(model: str, repository: str) -> dict[str, bytes | Path]:
     parts = open_checkpoints(model)
     if model == AUTO or parts[0].external or parts[0].bundle:
         raise CheckpointError(f"{model}: only a single slr checkpoint can be pushed, and no bundle")
+    if taught := parts[0].taught:
+        return {**own_files(parts), "README.md": taught_card(taught, repository).encode()}
     root = parts[0].folder.parent if parts[1:] else parts[0].folder
     files: dict[Path, bytes | Path] = {root / CONFIG_FILE: root / CONFIG_FILE}
     for part in parts:

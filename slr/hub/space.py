@@ -21,7 +21,7 @@ def space_files() -> dict[str, Path]:
     """What the app needs, by its path in the Space. Files are chosen by kind, so a stray one never goes up."""
     code = [
         path
-        for pattern in ("**/*.py", "ui/static/*.*", "tracking/ranges/*.npz")
+        for pattern in ("**/*.py", "ui/static/*.*", "tracking/ranges/*.npz", "recognition/decoding/*.xz")
         for path in _PACKAGE.glob(pattern)
         if path.relative_to(_PACKAGE).parts[0] not in _NOT_SERVED
     ]

@@ -84,8 +84,13 @@ class Classifier:
         return self._embed(lambda member: [] if blind and member.uses_pixels else [view_dynamic(member, frames)])
 
     def read_static(
-        self, pixels: np.ndarray | None, readings: Sequence[Hand], past: Sequence[np.ndarray] = ()
+        self,
+        pixels: np.ndarray | None,
+        readings: Sequence[Hand],
+        past: Sequence[np.ndarray] = (),
+        other: Hand | None = None,
     ) -> np.ndarray:
+        """The signer's `other` hand counts only in taught signs."""
         return self.vocabulary.probabilities(self.embed_static(pixels, readings, past))
 
     def read_dynamic(self, frames: Sequence[FrameLandmarks]) -> np.ndarray:

@@ -10,6 +10,7 @@ import numpy as np
 from PIL import Image
 
 from slr.checkpoints import AUTO, Checkpoint, open_checkpoints
+from slr.checkpoints.taught import Taught
 from slr.errors import MediaError
 from slr.landmarks import FrameLandmarks, Landmarks
 from slr.media.clips import Clip, read_ahead
@@ -23,6 +24,7 @@ from slr.recognition.results import NO_HAND, NOT_SURE, WORD_SIGN, Prediction, Se
 from slr.recognition.scoring import misplaced
 from slr.recognition.still import StillReading, read_still
 from slr.recognition.stream import Stream
+from slr.recognition.taught import TaughtClassifier, with_examples
 from slr.tracking import CLIP_RATE, Tracker, track_photo
 
 Readable = str | os.PathLike[str] | np.ndarray | Image.Image | Landmarks
@@ -44,6 +46,7 @@ def load(
     # A photo needs no word model, and the shipped one needs no check.
     classifiers = [_classifier(each, lazy=name == AUTO and not each.config.is_static) for each in checkpoints]
     recognizer = Recognizer(*classifiers, prior=prior)
+    recognizer = recognizer.taught(taught) if (taught := checkpoints[0].taught) else recognizer
     return recognizer if vocabulary is None else recognizer.narrowed(vocabulary)
 
 
@@ -73,6 +76,20 @@ class Recognizer:
         subsets = {name: labels for each in self.classifiers for name, labels in each.config.subsets.items()}
         chosen = choose_labels(vocabulary, known, subsets, self.name)
         return Recognizer(*(classifier.narrowed(chosen) for classifier in self.classifiers), prior=self.prior)
+
+    def taught(self, taught: Taught) -> "Recognizer":
+        """One that shares these networks, and knows these examples in place of any that it was taught before."""
+        bases = [each.base if isinstance(each, TaughtClassifier) else each for each in self.classifiers]
+        learned = Recognizer(*with_examples(bases, taught), prior=self.prior)
+        learned.name = taught.name
+        return learned
+
+    def track(self, source: Readable) -> Landmarks:
+        """Of anything that `predict` reads."""
+        opened = self._open(source)[1]
+        if isinstance(opened, np.ndarray):
+            return track_photo(opened, self._tracker_folder)[0]
+        return Landmarks.of(self._frames(opened)[0])
 
     def without_prior(self) -> "Recognizer":
         """One that shares these networks, and gives English no say in how a spelled word is read."""

@@ -29,7 +29,8 @@ class HandScorer:
         if misplaced(hand, frame):
             return np.append(np.zeros(len(self._classifier.labels)), 1)
         past = [state.points for state in self._trajectories[hand.id].moments]
-        return self._classifier.read_static(frame.pixels, [hand], past)
+        other = next((each for each in frame.hands if each is not hand), None)
+        return self._classifier.read_static(frame.pixels, [hand], past, other)
 
 
 def misplaced(hand: Hand, frame: FrameLandmarks) -> str:

@@ -21,6 +21,7 @@ def read_still(static: Classifier, pixels: np.ndarray | None, found: Sequence[Se
     """`found` holds each hand's readings. Only a model of whole frames has an answer without one."""
     if not found:
         return None if static.needs_hand or pixels is None else StillReading(static.read_static(pixels, []))
-    hands = [(readings[0], static.read_static(pixels, readings)) for readings in found]
+    others = [readings[0] for readings in found[::-1]] if found[1:] else [None]
+    hands = [(own[0], static.read_static(pixels, own, (), other)) for own, other in zip(found, others, strict=True)]
     signer, probabilities = max(hands, key=lambda each: prominence(each[0], each[1], [hand for hand, _ in hands]))
     return StillReading(probabilities, signer, hands)

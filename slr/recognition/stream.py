@@ -130,5 +130,5 @@ def _decoder(static: Classifier | None, dynamic: Classifier | None, transcript: 
         return SentenceDecoder(dynamic.vocabulary, dynamic.config.decoding, transcript, dynamic.read_dynamic, hand)
     assert static and hand
     # A bundle is for a small device, and reads with its own networks alone.
-    checks = static.config.strokes and not static.checkpoint.bundle
+    checks = static.config.strokes and not (static.checkpoint.bundle or static.vocabulary.two_handed)
     return SpellingDecoder(hand, transcript, is_word_sign if checks else None)

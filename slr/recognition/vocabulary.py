@@ -31,6 +31,7 @@ class Vocabulary:
     synonyms: Sequence[Sequence[str]] = ()
     # The other labels are still recognised, so that they type nothing instead of the nearest allowed one.
     allowed: Collection[str] | None = None
+    two_handed: Collection[str] = ()  # static signs that take both
 
     def allows(self, label: str) -> bool:
         return self.allowed is None or label in self.allowed
@@ -70,7 +71,10 @@ class Vocabulary:
         logits = logits * sum(self.weights) / sum(self.weights[at] for at in embeddings) + self._bias
         if self.unknown is not None:
             logits[-1] = np.logaddexp(logits[-1], self.unknown)
-        odds = np.exp(logits - logits.max())
+        return self.normalised(np.exp(logits - logits.max()))
+
+    def normalised(self, odds: np.ndarray) -> np.ndarray:
+        """Labels that are not allowed count as "no sign"."""
         if self.allowed is not None:
             odds[-1] += odds[self._is_silent].sum()
             odds[self._is_silent] = 0

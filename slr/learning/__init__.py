@@ -1,0 +1,1 @@
+"""Learning to sign: demonstrations, lessons, and judging an attempt."""
