@@ -1,6 +1,8 @@
 """The maps are about the real model, and lie where they claim to."""
 
 import copy
+import itertools
+import re
 from functools import cache
 
 import numpy as np
@@ -22,9 +24,9 @@ from slr.media.files import open_media
 from slr.media.writing import write_clip
 from slr.recognition.classifier import view_dynamic
 from slr.recognition.inputs.motion import trim
-from slr.rendering import draw_hands
+from slr.rendering import draw_hands, spell
 from slr.tracking import Tracker, find_hands
-from tests.hands import film, hand
+from tests.hands import POSES, film, hand
 
 HEATS = {
     "grad-cam": maps.grad_cam,
@@ -43,9 +45,10 @@ def explainer(name):
 
 @cache
 def network(name, reads):
-    return next(
-        each for each in networks_of(explainer(name).classifier(reads == "motion")) if each.member.input == reads
+    (classifier,) = (
+        each for each in explainer(name)._recognizer.classifiers if each.config.is_static != (reads == "motion")
     )
+    return next(each for each in networks_of(classifier) if each.member.input == reads)
 
 
 @pytest.fixture(scope="module")
@@ -194,6 +197,66 @@ def test_a_clip_gets_frames_in_order_with_their_importance(tmp_path, name):
         moments = explainer(name).explain(tmp_path / "clip.mp4", Question(method)).moments
         assert len(moments) > 3 and [each.time for each in moments] == sorted(each.time for each in moments)
         assert len({each.importance for each in moments}) > 1
+
+
+def test_attention_and_rollout_lie_on_the_hand_unless_plain_is_asked_for(hands):
+    def on_the_hand(plain):
+        near = []
+        for (name, method), (pixels, found) in itertools.product(asked, hands[::2]):
+            heat = explainer(name).explain(pixels, Question(method, **plain)).moments[0].heat
+            peak = np.unravel_index(heat.argmax(), heat.shape)[::-1]
+            near.append(np.linalg.norm(found.points[:, :2] - peak, axis=1).min() < 0.4 * found.size)
+        return np.mean(near)
+
+    asked = list(itertools.product(("ct-net", "dual-path"), ("attention", "rollout")))
+    assert on_the_hand({}) > 0.6 and on_the_hand({"plain": True}) < 0.4
+
+
+@pytest.fixture(scope="module")
+def jazz(tmp_path_factory):
+    write_clip(spell("JAZ", POSES, rate=15), path := tmp_path_factory.mktemp("jazz") / "jaz.mp4")
+    return path
+
+
+def test_a_clip_is_explained_by_the_signs_that_predict_gives(jazz):
+    explanation, prediction = explainer("auto").explain(jazz), explainer("auto")._recognizer.predict(jazz)
+    assert explanation.answer == prediction.text == "JAZ"
+    assert [each.method for each in explanation.signs] == ["path", "grad-cam", "path"]
+    for explained, sign in zip(explanation.signs, prediction.signs, strict=True):
+        assert explained.words == f"{sign.label} ({sign.confidence:.0%})"
+        assert all(sign.start <= moment.time <= sign.end for moment in explained.moments)
+    for explained, tip in zip(explanation.signs[::2], (20, 8), strict=True):
+        for moment in explained.moments:
+            found, (line, now) = find_hands(moment.pixels)[0][0], moment.path
+            assert np.linalg.norm(found.points[:, :2] - now, axis=1)[[4, 8, 12, 16, 20]].argmin() == tip // 4 - 1
+            assert np.ptp(line, axis=0).max() > found.size / 2
+
+
+def test_auto_explains_a_word_with_the_word_model(dataset):
+    clip = dataset("asl-course") / "signs/please.mp4"
+    (sign,) = explainer("auto")._recognizer.predict(clip).signs
+    explanation = explainer("auto").explain(clip, Question("grad-cam"))
+    assert (explanation.summary, explanation.method) == (f"please: please ({sign.confidence:.0%})", "joints")
+
+
+@pytest.mark.parametrize(
+    ("question", "summary"),
+    [
+        (Question(label="A"), "CAB: A"),
+        (Question(label="u"), "CAB: U, in place of C; U, in place of A; U, in place of B"),
+        (Question(versus="B"), "CAB: C, not B; A, not B; B"),
+        (Question(label="orange"), "CAB: orange"),
+    ],
+)
+def test_a_question_about_a_clip_keeps_its_answer(clip, question, summary):
+    assert re.sub(r" \(\d+%\)", "", explainer("auto").explain(clip, question).summary) == summary
+
+
+def test_a_narrowed_recognizer_has_its_own_answer_explained(clip):
+    narrow = explainer("letters")._recognizer.narrowed("A, B")
+    explanation = explainer("letters").explain(clip, reader=narrow)
+    assert explanation.answer == narrow.predict(clip).text != "CAB"
+    assert {moment.label for moment in explanation.moments} == {"A", "B"}
 
 
 def test_the_command_writes_a_picture_or_says_why_not(cli, photo, tmp_path):

@@ -12,10 +12,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("path", type=Path)
     add("--model", default="letters", help="a shipped name, a folder or a Hub id (default: letters)")
     add("--method", help="attention, rollout, grad-cam, saliency or joints (default: the first that fits the model)")
-    add("--label", help="explain this label, in place of the model's guess")
+    add("--label", help="explain this label, in place of the model's answer")
     add("--versus", metavar="LABEL", help="why that label and not this one")
     add("--layer", type=int, default=0, help="for attention, counted from 1 (default: the last)")
     add("--head", type=int, default=0, help="for attention, counted from 1 (default: their mean)")
+    add("--plain", action="store_true", help="for attention and rollout: all attention, whatever the label")
     add("--out", type=Path, help="the picture to write (default: NAME-METHOD.png)")
 
 
@@ -24,7 +25,7 @@ def run(options: argparse.Namespace) -> None:
     from slr.explain.explainer import Explainer
     from slr.explain.results import Question
 
-    question = Question(options.method, options.label, options.versus, options.layer, options.head)
+    question = Question(options.method, options.label, options.versus, options.layer, options.head, options.plain)
     explanation = Explainer(slr.load(options.model)).explain(options.path, question)
     out = options.out or Path(f"{options.path.stem}-{explanation.method}.png")
     if out.exists():

@@ -37,6 +37,10 @@ def draw(moment: Moment, side: int = _SIDE) -> Image.Image:
                 tuple(_colour(weights[at]).astype(int).tolist()),
                 "white",
             )
+    if moment.path is not None:
+        line, tip = (part * scale for part in moment.path)
+        pen.line(line.flatten().tolist(), (255, 200, 40), max(2, side // 110), "curve")
+        pen.circle(tip.tolist(), side / 60, (230, 80, 70), "white", 2)
     return image
 
 

@@ -1,7 +1,7 @@
 """Runs one network on one input, and keeps what the maps are made from."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -78,11 +78,11 @@ def probe(module: nn.Module, given: Tensor, goal: Goal) -> Probe:
     return Probe(given, score, seen.layers, (patched or maps)[-1] if maps and len(convolved) > 1 else None)
 
 
-def margin(label: int, versus: int | None) -> Goal:
-    """How far a label leads one rival, or all the others together."""
+def margin(label: int, versus: int | None, synonyms: Sequence[int] = ()) -> Goal:
+    """How far a label, with its synonyms, leads one rival, or all the others together."""
 
     def goal(logits: Tensor) -> Tensor:
-        others = torch.cat([logits[:label], logits[label + 1 :]])
-        return logits[label] - (others.logsumexp(0) if versus is None else logits[versus])
+        own = torch.zeros(len(logits), dtype=torch.bool).index_fill(0, torch.tensor([label, *synonyms]), True)
+        return logits[own].logsumexp(0) - (logits[~own].logsumexp(0) if versus is None else logits[versus])
 
     return goal
