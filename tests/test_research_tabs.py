@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import shutil
 from urllib.parse import urlsplit
 
@@ -131,7 +132,9 @@ def test_attention_offers_what_fits_and_sets_two_models_side_by_side(page, photo
     choose(page, "Head", "2")
     expect(picture).not_to_have_attribute("src", mean)
     choose(page, "Beside", "dual-path, CNN only")
-    expect(page.locator(".slr-pair h2")).to_have_text(["dual-path · attention", "dual-path, CNN only · grad-cam"])
+    expect(page.locator(".slr-pair h2")).to_have_text(
+        ["l.png · dual-path · attention", "l.png · dual-path, CNN only · grad-cam"]
+    )
     page.get_by_role("radio", name="ASL words").check()
     expect(page.locator("#explanation")).to_contain_text("needs a clip")
 
@@ -144,8 +147,34 @@ def test_attention_on_a_snapshot_and_through_a_clip(page):
     expect(caption).to_contain_text(": C")
     slider.press("End")
     expect(caption).to_contain_text(": B")
+    choose(page, "Why this sign", "A")
+    expect(page.locator(".slr-explained button")).to_have_text([re.compile(r"^A \(")])
     click(page, "Camera", "tab")
     page.get_by_text("Click to Access Webcam").locator("visible=true").click()
     page.wait_for_function("[...document.querySelectorAll('video')].some((video) => video.currentTime > 0.2)")
     page.get_by_label("capture photo").click()
-    expect(page.locator(".slr-verdict")).to_contain_text("W (")
+    expect(page.locator(".slr-verdict")).to_have_text(re.compile(r"^W \(\d+%\)$"))  # the question was about the clip
+    expect(page.get_by_label("Why this sign")).to_have_value("Its answer")
+
+
+def test_one_click_on_a_phone_explains_the_answer_of_clips(page, clip):
+    page.set_viewport_size({"width": 390, "height": 720})
+    click(page, "Clips", "tab")
+    page.get_by_placeholder("Only these signs").fill("A, B")
+    page.locator("#upload input[type=file]").set_input_files(clip)
+    expect(page.locator(".slr-text")).to_have_text("AB")
+    expect(page.locator(".slr-text")).to_be_in_viewport()
+    click(page, "Explain this answer")
+    verdicts, captions = page.locator(".slr-verdict"), page.locator(".slr-current figcaption")
+    expect(verdicts).to_have_text("AB")
+    expect(page.get_by_role("slider", name="Frame")).to_be_in_viewport()
+    expect(verdicts).to_be_in_viewport()
+    expect(page.locator("#explained")).to_contain_text("cab")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+
+    choose(page, "Beside", "Letters")
+    expect(verdicts).to_have_count(2)
+    page.get_by_role("slider", name="Frame").first.press("End")
+    expect(captions).to_contain_text([": B", ": B"])
+    page.locator(".slr-explained").last.get_by_role("button").first.click()
+    expect(captions).to_contain_text([": A", ": A"])

@@ -26,6 +26,6 @@ def path_of(file: Any) -> str | None:
     return file.get("path") if isinstance(file, dict) else None
 
 
-def for_visitor(error: SlrError, path: str | None) -> str:
+def for_visitor(error: SlrError, path: str | Path | None) -> str:
     """The message, without the server's folders."""
-    return str(error).replace(path, Path(path).name) if path else str(error)
+    return str(error).replace(str(path), Path(path).name) if path else str(error)

@@ -1,9 +1,8 @@
 """The clips tab: a photo or clip in; text, a timeline, captions and downloads out."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,26 +12,32 @@ from PIL import Image
 
 from slr import Prediction, Recognizer, SlrError, Update, captions
 from slr.annotations import to_srt
-from slr.media.clips import Clip
+from slr.explain.results import MAX_SECONDS
+from slr.media.clips import Clip, Frame
 from slr.media.writing import write_clip
 from slr.recognition.results import SeenHand
 from slr.ui.catalogue import Catalogue
-from slr.ui.parts import PRIVATE, READING, UNOPENED, for_visitor, html, path_of
+from slr.ui.parts import READING, for_visitor, html
 from slr.ui.server.limits import CLIP_MINUTES, open_upload
 from slr.ui.server.storage import Storage
 from slr.ui.tabs import camera, timeline
-from slr.ui.tabs.examples import rendered
+from slr.ui.tabs.examples import EXAMPLES
+from slr.ui.tabs.pane import SETTING_A_JOB, Job, Pane
+from slr.ui.tabs.sources import Sources
 
-_EXAMPLES = {
-    "HELLO": ("Letters", "HELLO"),
-    "JAZZY CAB": ("Letters", "JAZZY CAB"),
-    "314": ("Digits", "314"),
-    "Y (photo)": ("Letters", "Y"),
-}
+_EXAMPLES = ("HELLO", "JAZZY CAB", "314", "Y (photo)")
 _WAITING = '<p class="slr-card slr-empty">The text, a timeline and a captioned copy will appear here.</p>'
-_CHOOSE = """element.addEventListener("click", ({ target }) => {
-  if (target.dataset.sign) trigger("select", { index: Number(target.dataset.sign), value: target.value });
-});"""
+_EXPLAIN, _TOO_LONG = "Explain this answer", f"Only clips of up to {MAX_SECONDS} seconds can be explained"
+
+
+@dataclass(frozen=True)
+class Handover:
+    """What the attention tab needs, to explain this tab's answer."""
+
+    button: gr.Button
+    sources: Sources
+    choice: list[Any]  # the components whose values are `Catalogue.recognizer`'s arguments
+    changes: list[Any]  # and the events that alter them
 
 
 @dataclass(frozen=True)
@@ -49,7 +54,7 @@ def build(
     prior: gr.Checkbox,
     storage: Storage,
     cameras: gr.HTML,
-) -> None:
+) -> Handover:
     unmirrored = gr.WebcamOptions(mirror=False)
     with gr.Row(equal_height=False):
         with gr.Column(scale=2, min_width=300):
@@ -70,8 +75,10 @@ def build(
             html('<h2 class="slr-label">Rendered examples</h2>')
             with gr.Row():
                 examples = {name: gr.Button(name, size="md", min_width=130) for name in _EXAMPLES}
+            sources = Sources(upload, [recording, snapshot], examples)
         with gr.Column(scale=3, min_width=300):
-            summary = gr.HTML(_WAITING, js_on_load=_CHOOSE, apply_default_css=False, elem_id="summary")
+            pane = Pane(_WAITING, "clips.js", "summary")
+            explain = gr.Button(_EXPLAIN, visible=False, size="md")
             video = gr.Video(
                 label="Captioned",
                 visible=False,
@@ -84,63 +91,58 @@ def build(
             with gr.Row():
                 srt = gr.DownloadButton("Download SRT", visible=False, size="md")
                 record = gr.DownloadButton("Download JSON", visible=False, size="md")
-    outputs = [summary, video, photo, srt, record]
-    last, shown = gr.State(), gr.State()
+    choice: list[Any] = [model, vocabulary, prior]
+    changes = [model.change, vocabulary.submit, vocabulary.blur, prior.change]
+    downloads = [video, photo, srt, record]
 
-    def answer(path: str, make: Callable[[], _Reading], progress: gr.Progress) -> list[Any]:
+    def showing(text: str, files: tuple[Path | None, ...] = (None,) * 4) -> dict[Any, Any]:
+        updates = (gr.update(value=file and str(file), visible=file is not None) for file in files)
+        return {pane.html: text, explain: gr.update(visible=False), **dict(zip(downloads, updates, strict=True))}
+
+    def meanwhile(job: Job) -> dict[Any, Any]:
+        return showing(timeline.busy(f"Reading {job.source.name} with {job.settings[0]}…") if job.source else _WAITING)
+
+    def answer(job: Job, progress: gr.Progress) -> dict[Any, Any]:
+        if job.source is None:
+            return showing(_WAITING)
+        path, title = job.source.path(), job.settings[0]
         try:
-            text, *files = _files(reading := make(), storage.new_folder(), progress)
+            reading = job.found or _read(catalogue.recognizer(*job.settings), path, storage.new_folder(), job, progress)
+            files = _files(reading, storage.new_folder(), job, progress)
         except SlrError as error:
-            reading, text, files = None, timeline.problem(for_visitor(error, path)), [None] * 4
-        return [text, *(gr.update(value=file and str(file), visible=file is not None) for file in files), path, reading]
+            return showing(timeline.problem(for_visitor(error, path), path.name, title))
+        job.found, prediction = reading, reading.prediction
+        short, any_sign = (prediction.duration or 0) <= MAX_SECONDS, bool(prediction.signs or prediction.unsure)
+        offer = gr.update(value=_EXPLAIN if short else _TOO_LONG, interactive=short, visible=any_sign)
+        return showing(timeline.summary(prediction, title), files) | {explain: offer}
 
-    def read(path: str | None, title: str, favour: bool, only: str, progress: gr.Progress = gr.Progress()) -> Any:  # noqa: B008
-        if path is None:
+    def correct(job: Job | None, click: gr.SelectData) -> Any:
+        """The text changes at once, and the files follow."""
+        if job is None or (reading := job.found) is None:
             return gr.skip()
-        return answer(
-            path,
-            lambda: _read(catalogue.recognizer(title, only, favour), Path(path), storage.new_folder(), progress),
-            progress,
-        )
-
-    def read_whole(path: str | None, title: str, favour: bool, progress: gr.Progress = gr.Progress()) -> Any:  # noqa: B008
-        return read(path, title, favour, "", progress)
-
-    def read_file(file: Any, title: str, favour: bool, only: str, progress: gr.Progress = gr.Progress()) -> Any:  # noqa: B008
-        return read(path_of(file), title, favour, only, progress)
-
-    def correct(reading: _Reading | None, click: gr.SelectData, progress: gr.Progress = gr.Progress()) -> Any:  # noqa: B008
-        signs = (*reading.prediction.signs, *reading.prediction.unsure) if reading else ()
-        if reading is None or click.index not in range(len(signs)):
+        signs = dict(enumerate((*reading.prediction.signs, *reading.prediction.unsure)))
+        try:
+            prediction = reading.prediction.corrected(signs[click.index], str(click.value))
+        except (KeyError, SlrError):  # a click on a result that was being replaced
             return gr.skip()
-        sign, label = signs[click.index], str(click.value)
-        return answer(
-            str(reading.path), lambda: replace(reading, prediction=reading.prediction.corrected(sign, label)), progress
-        )
+        corrected = job.redone(replace(reading, prediction=prediction))
+        return showing(timeline.summary(prediction, job.settings[0])) | {pane.job: corrected}
 
-    def choose_example(name: str) -> tuple[str, str, str]:
-        title, text = _EXAMPLES[name]
-        return str(rendered(title.lower(), text)), title, ""
-
-    settings: dict[str, Any] = {"outputs": [*outputs, last, shown], "show_progress_on": summary, **PRIVATE, **READING}
-    for event, given in ((upload.upload, upload), (recording.change, recording), (snapshot.change, snapshot)):
-        event(read_file, [given, model, prior, vocabulary], **settings, **UNOPENED)
+    outputs = [explain, *downloads]
+    pane.follow(sources, choice, changes, meanwhile=meanwhile, answer=answer, outputs=outputs, queue=READING)
+    pane.html.select(correct, pane.job, [pane.html, *outputs, pane.job], **SETTING_A_JOB)
     camera.offer_again(cameras, recording, snapshot)
-    model.input(read_whole, [last, model, prior], **settings)  # which clears the vocabulary
-    gr.on([vocabulary.submit, prior.input], read, [last, model, prior, vocabulary], **settings)
-    summary.select(correct, shown, **settings)
     for name, button in examples.items():
-        chosen = button.click(
-            partial(choose_example, name), None, [last, model, vocabulary], show_progress_on=summary, **PRIVATE
-        )
-        chosen.success(read_whole, [last, model, prior], **settings)
+        button.click(None, None, [model, vocabulary], js=f"() => {json.dumps([EXAMPLES[name][0], ''])}")
+    return Handover(explain, sources, choice, changes)
 
 
-def _read(recognizer: Recognizer, path: Path, folder: Path, progress: gr.Progress) -> _Reading:
+def _read(recognizer: Recognizer, path: Path, folder: Path, job: Job, progress: gr.Progress) -> _Reading:
     open_upload(path)
     with (hands := folder / "hands.jsonl").open("w") as file:
 
         def note(update: Update, share: float) -> None:
+            job.check()
             seen = [(hand.points.round(4).tolist(), hand.label, hand.confidence, hand.signing) for hand in update.hands]
             print(json.dumps([update.time, seen]), file=file)
             progress(0.8 * share, "Reading")
@@ -148,20 +150,26 @@ def _read(recognizer: Recognizer, path: Path, folder: Path, progress: gr.Progres
         return _Reading(path, replace(recognizer.predict(path, note), source=path.name), hands)
 
 
-def _files(reading: _Reading, folder: Path, progress: gr.Progress) -> tuple[Any, ...]:
-    """The summary, then the files for the video, the photo, SRT and JSON."""
+def _files(reading: _Reading, folder: Path, job: Job, progress: gr.Progress) -> tuple[Path | None, ...]:
+    """For the video, the photo, SRT and JSON."""
     media, prediction, stem = open_upload(reading.path), reading.prediction, reading.path.stem[:50]
     record, srt = folder / f"{stem}.json", folder / f"{stem}.srt"
     record.write_text(json.dumps(prediction.to_dict(), indent=2), encoding="utf-8")
     if not isinstance(media, Clip):
         picture = folder / f"{stem}-tracked.jpg"
         Image.fromarray(captions.annotate(media, prediction.hands)).save(picture, quality=90)
-        return timeline.summary(prediction), None, picture, None, record
+        return None, picture, None, record
     progress(0.8, "Captioning")
     updates = [
         Update(time, "", tuple(SeenHand(np.array(points), *rest) for points, *rest in seen))
         for time, seen in map(json.loads, reading.hands.read_text().splitlines())
     ]
-    write_clip(captions.captioned(media, prediction, updates), video := folder / f"{stem}-captioned.mp4")
+
+    def frames() -> Iterator[Frame]:
+        for frame in captions.captioned(media, prediction, updates):
+            job.check()
+            yield frame
+
+    write_clip(frames(), video := folder / f"{stem}-captioned.mp4")
     srt.write_text(to_srt(prediction), encoding="utf-8")
-    return timeline.summary(prediction, updates[-1].time), video, None, srt if prediction.signs else None, record
+    return video, None, srt if prediction.signs else None, record

@@ -6,14 +6,24 @@ from slr import Prediction, Sign
 from slr.labels import letters
 
 
-def problem(message: str) -> str:
-    return f'<p class="slr-card slr-problem" role="alert">{escape(message)}</p>'
+def busy(message: str) -> str:
+    return f'<p class="slr-card slr-empty" role="status" aria-busy="true">{escape(message)}</p>'
 
 
-def summary(prediction: Prediction, duration: float = 0) -> str:
+def problem(message: str, name: str | None, title: str) -> str:
+    """`name` is the file's, and `title` the model's."""
+    return f'<div class="slr-card slr-problem" role="alert">{_heading(name, title)}{escape(message)}</div>'
+
+
+def _heading(name: str | None, title: str) -> str:
+    return f"<h2>{escape(f'{name} · {title}' if name else str(title))}</h2>"
+
+
+def summary(prediction: Prediction, title: str) -> str:
     """The text, and each sign with its confidence. A clip, which has a duration, also gets a timeline."""
     if not (prediction.signs or prediction.unsure):
-        return problem(f"{prediction.source}: {prediction.message}.")
+        return problem(f"{prediction.message}.", prediction.source, title)
+    duration = prediction.duration or 0
     rows = sorted(enumerate((*prediction.signs, *prediction.unsure)), key=lambda each: each[1].start)
     body = "".join(_row(at, sign, bool(duration), at < len(prediction.signs)) for at, sign in rows)
     bars = "".join(
@@ -23,7 +33,7 @@ def summary(prediction: Prediction, duration: float = 0) -> str:
     )
     track = f'<div class="slr-track" aria-hidden="true">{bars}</div>'
     track += f'<p class="slr-axis"><i>0 s</i><i>{duration:.1f} s</i></p>'
-    return f"""<section class="slr-card"><h2>{escape(prediction.source)}</h2>
+    return f"""<section class="slr-card">{_heading(prediction.source, title)}
         <p class="slr-text" role="status">{escape(prediction.text or "Not sure")}</p>{track if duration else ""}
         <div class="slr-signs" tabindex="0"><table><thead><tr><th>Sign</th>{"<th>Time</th>" if duration else ""}
         <th>Confidence</th><th>Or</th></tr></thead>
