@@ -37,23 +37,22 @@ def build(catalogue: Catalogue, records: boards.Leaderboard, storage: Storage, *
             )
             prior = gr.Checkbox(True, label="Favour English", container=False, scale=0, min_width=130)
         model.change(None, None, vocabulary, js="() => ''")
-        explaining = gr.State(False)
         with gr.Tabs(overflow_behavior="wrap") as tabs:
             with gr.Tab("Live", id="live") as live_tab:
                 live.build(model, vocabulary, prior)
             with gr.Tab("Clips") as clips_tab:
-                clips.build(catalogue, model, vocabulary, prior, storage, cameras)
-            with gr.Tab("Attention") as attention_tab:
-                attention.build(catalogue, model, attention_tab, explaining, cameras)
+                handover = clips.build(catalogue, model, vocabulary, prior, storage, cameras)
+            with gr.Tab("Attention", id="attention") as attention_tab:
+                attention.build(catalogue, handover, attention_tab, tabs, cameras)
             with gr.Tab("Leaderboard") as board_tab:
                 leaderboard.build(records, catalogue, board_tab, model, tabs)
         chart = guide.build(catalogue, model)
         for tab in (live_tab, clips_tab, attention_tab, board_tab):
-            state = [*(gr.update(visible=tab in (live_tab, clips_tab)) for _ in range(2)), tab is attention_tab]
+            state = [gr.update(visible=tab in (live_tab, clips_tab)), gr.update(visible=tab is not board_tab)]
             tab.select(
                 partial(copy.deepcopy, state),
                 None,
-                [chart, options, explaining],
+                [chart, options],
                 queue=False,
                 show_progress="hidden",
                 **PRIVATE,

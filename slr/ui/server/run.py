@@ -53,7 +53,7 @@ def serve(
                 auth=password and partial(_is_password, password),  # type: ignore[arg-type]
                 auth_message="Enter any name, and the password that the host gave you.",
                 theme=_theme(),
-                css_paths=Path(__file__).parents[1] / "static" / "app.css",
+                css_paths=sorted((Path(__file__).parents[1] / "static").glob("*.css")),
                 app_kwargs={
                     "routes": [live_route(catalogue), csv_route(measured)],
                     "middleware": [Middleware(Guard, storage)],
