@@ -59,7 +59,7 @@ def clear(page):
 def test_another_model_during_a_read_gives_that_models_answer(page, clip):
     page.get_by_label("Digits").check()
     upload(page, clip)
-    expect(page.locator("#summary")).to_contain_text("Reading cab.mp4 with Digits")
+    page.wait_for_function("document.getElementById('summary').textContent.includes('Reading cab.mp4 with Digits')")
     page.get_by_label("Letters").check()
     expect(page.locator("#summary h2")).to_have_text("cab.mp4 · Letters")
     expect(page.locator(".slr-text")).to_have_text("CAB")
