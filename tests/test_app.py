@@ -43,6 +43,10 @@ def click(page, name, role="button"):
     page.get_by_role(role, name=name, exact=True).click()
 
 
+def more(page):
+    page.get_by_text("More", exact=True).click()
+
+
 def test_spelling_at_the_camera(needs_chromium, address):
     with live(address) as first:  # the model is loaded before the camera's clip starts to play
         first.send("clear")
@@ -88,7 +92,8 @@ def test_a_lesson_narrows_the_words_and_a_click_replaces_one(needs_chromium, add
     with chromium(frames + [Frame(np.zeros_like(frames[0].pixels), 0)] * 200) as page:
         page.goto(address)
         page.get_by_label("ASL words").check()
-        expect(page.locator(".slr-words li")).to_have_count(2000)
+        expect(page.locator(".slr-words")).to_contain_text("and 1,940 more")
+        more(page)
         page.get_by_placeholder("Only these signs").fill("please, sorry")
         click(page, "Start camera")
         transcript, offers = page.get_by_role("log", name="Transcript"), page.locator(".slr-offers button")
@@ -118,9 +123,10 @@ def test_a_stalled_server_is_sent_no_backlog(needs_chromium, address):
         page.route_web_socket("**/live*", lambda route: route.on_message(frames.append))  # never answers
         page.goto(address)
         click(page, "Start camera")
-        expect(page.locator(".slr-live")).to_have_attribute("data-state", "on")
+        expect(page.locator(".slr-live .slr-stage")).to_have_attribute("data-state", "on")
         assert len(record_results(page, 3)) == 0
         assert len(frames) == 2
+        expect(page.locator(".slr-hint")).to_have_text("Waiting for the server…")
 
 
 def test_a_refused_camera_says_what_to_do(needs_chromium, address):
@@ -192,7 +198,7 @@ def test_the_chart_and_a_searchable_vocabulary_fit_a_phone(page):
     expect(page.locator(".slr-chart img")).to_have_count(26)
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     page.get_by_label("ASL words").check()
-    expect(page.locator(".slr-words li")).to_have_count(2000)
+    expect(page.locator(".slr-words")).to_contain_text("and 1,940 more")
     page.get_by_label("Search the signs").fill("BOOKS")
     expect(page.locator(".slr-words li:visible")).to_have_text(["bookshelf", "bookstore"])
 

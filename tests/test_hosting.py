@@ -29,6 +29,7 @@ from slr.benchmark.browser import chromium
 from slr.benchmark.serving import SERVE, running, served
 from slr.media.clips import Frame
 from slr.ui.server import limits
+from slr.ui.server.sessions import Reading
 from slr.ui.server.socket import answer
 from tests.hands import photo_of
 from tests.test_app import click, live, message
@@ -249,11 +250,11 @@ sound = st.builds(lambda time: struct.pack("<d", time) + JPEG, st.floats(0, 5) |
     st.lists(sound | frames | st.binary(max_size=20) | st.sampled_from(["clear", "backspace"]) | st.text(), max_size=6)
 )
 def test_any_live_message_gets_valid_json_or_a_reason(letters, messages):
-    stream = letters.stream()
+    session = Reading(letters)
     for sent in messages:
         try:
-            reply = answer(stream, *((sent, None) if isinstance(sent, bytes) else (None, sent)))
+            reply = answer(session, *((sent, None) if isinstance(sent, bytes) else (None, sent)))
         except SlrError as error:
             assert str(error)
         else:
-            assert json.loads(json.dumps(reply, allow_nan=False))["text"] == stream.text
+            assert json.loads(json.dumps(reply, allow_nan=False))["text"] == session.obey("choose ?")["text"]

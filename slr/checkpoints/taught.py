@@ -23,13 +23,14 @@ def _label(given: str) -> str:
     return label
 
 
+Label = Annotated[str, Field(max_length=60), AfterValidator(_label)]
 Coordinate = Annotated[int, Field(ge=-30_000, le=30_000)]
 Joints = Annotated[list[Coordinate], Field(min_length=63, max_length=63)]  # x, y and z of each
 Hands = Annotated[list[Joints | None], Field(max_length=2)]
 
 
 class Example(Strict):
-    label: Annotated[str, Field(max_length=60), AfterValidator(_label)]
+    label: Label
     frames: list[Hands] = Field(min_length=1, max_length=STEPS)  # one, for a static sign
     seconds: float = Field(default=0, ge=0, le=3600)
     has_face: bool = False  # at the origin
@@ -47,7 +48,7 @@ class Example(Strict):
 
 class Taught(Strict):
     format_version: Literal[1] = 1
-    name: Annotated[str, Field(max_length=60), AfterValidator(_label)] = "my-signs"
+    name: Label = "my-signs"
     base: str = Field(default="", max_length=60)  # a shipped model; empty inside its base's folder
     alone: bool = False  # the base's own labels type nothing
     terms: list[Annotated[str, Field(max_length=1000)]] = Field(default=[], max_length=100)  # the base's

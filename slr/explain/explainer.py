@@ -19,6 +19,7 @@ from slr.media.files import open_media
 from slr.recognition.classifier import Classifier
 from slr.recognition.results import NO_HAND
 from slr.recognition.still import read_still
+from slr.recognition.taught import TaughtClassifier
 from slr.tracking import CLIP_RATE, track_photo
 
 _MOMENTS, _FEWEST_A_SIGN = 12, 3  # that are shown of a clip
@@ -51,6 +52,10 @@ class Explainer:
     ) -> Explanation:
         """`reader` is this recognizer narrowed, or without its prior. `on_step` is called often, and may raise."""
         reader, media = reader or self._recognizer, source if isinstance(source, np.ndarray) else open_media(source)
+        if any(isinstance(each, TaughtClassifier) for each in reader.classifiers):
+            raise SlrError(
+                "taught signs are matched to examples, which no map explains; switch them off, or use the base"
+            )
         methods = self.methods(clip := isinstance(media, Clip))
         if question.method and question.method not in methods:
             raise SlrError(f"{question.method} does not fit {reader.name}; choose from {', '.join(methods)}")

@@ -92,7 +92,7 @@ _described = cache(descriptions)
 
 
 def describe_letter(text: str) -> str:
-    return _LETTERS.get(text, "Spelled letter by letter.")
+    return _LETTERS.get(text, "Spelled letter by letter. It may also have a sign.")
 
 
 def describe_sign(gloss: str) -> str:

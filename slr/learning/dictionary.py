@@ -90,7 +90,7 @@ def entry(text: str) -> Entry | None:
         points = arrays["changes"][..., at].T.cumsum(0) / UNIT
         points[..., 1:, :] += points[..., :1, :]
         points[~arrays["present"][at]] = np.nan
-        return Entry(label, points, float(arrays["seconds"][at]), "sign", describe_sign(str(arrays["labels"][at])))
+        return Entry(label, points, float(arrays["seconds"][at]), "sign", describe_sign(shown_as(label)))
     poses: Poses = _config("letters").poses | _config("digits").poses
     plain = unicodedata.normalize("NFKD", label.upper())
     spelled = " ".join("".join(each for each in plain if each in (*poses, *"JZ ")).split())[:LONGEST_SPELLED].strip()
@@ -113,6 +113,7 @@ def taught_entry(example: Example) -> Entry:
 def search(text: str, count: int = 40) -> list[str]:
     """Letters, digits and signs. The text itself comes too, in capitals, where it can only be spelled."""
     wanted, everything = folded(text)[:60], [*_config("letters").vocabulary, *_config("digits").labels, *signs()]
+    everything += [label for label in _config(WORDS).labels if label[1:] and label not in _stored()[0]]
     if not wanted:
         return signs()[:count]
     found = [label for label in everything if wanted in label.lower()]
@@ -121,3 +122,9 @@ def search(text: str, count: int = 40) -> list[str]:
         found.insert(min(len(found), 3), spelled.label)
     near = difflib.get_close_matches(wanted, signs(), 5, 0.75) if len(found) < 3 else []
     return list(dict.fromkeys(found + near))[:count]
+
+
+def shown_as(label: str) -> str:
+    """The sign whose demonstration this one has: its own, or a synonym's."""
+    numbers, arrays = _stored()
+    return str(arrays["labels"][numbers[label]])

@@ -92,6 +92,8 @@ class Vocabulary:
 
     def matches(self, probabilities: np.ndarray, count: int = 5) -> list[Sign]:
         """The likeliest signs. Synonyms share their probability, and the commonest allowed one names it."""
+        if not self.synonyms:
+            return [Sign(label, 0, 0, own) for label, own in self.guesses(probabilities, count).items()]
         found, used = [], set[int]()
         for best in _likeliest(np.where(self._is_silent[:-1], -1, probabilities[:-1]), _CANDIDATES * count):
             if best in used:

@@ -19,7 +19,8 @@ from slr.training.examples import MOTION_STEPS, Example, Examples
 from slr.training.joining import cores
 
 _ALIKE = 0.55  # the cosine between two clips' embeddings
-_NEAR = 0.42  # and the face widths between their joints, once aligned; two variants of a sign are further apart
+_NEAR = 0.46  # and the face widths between their joints, once aligned; two variants of a sign are further apart
+_ONE_HAND = 0.25  # face widths between two readings of it
 _MOST = 4  # clips in an average; more blur it
 _LEAD = 4  # steps of the rise and the fall that are kept
 
@@ -60,12 +61,23 @@ def _take(words: Classifier, example: Example) -> _Take:
         cores(torch.from_numpy(motion)[None])[0].numpy() + np.array([-_LEAD, _LEAD]), 0, MOTION_STEPS - 1
     )
     motion = motion[np.linspace(first, last, STEPS).round().astype(int)]
+    motion = _without_ghost(motion)
     elbows = (2.5 * motion[:, :, 0, 0] - 1.5 * motion[:, :, 9, 0]).sum(0)
     if elbows[0] > elbows[1]:
         motion[..., 0] *= -1
     embedding = np.concatenate([each / np.linalg.norm(each) for each in words.embed_dynamic(frames).values()])
     seconds = (frames[-1].time - frames[0].time) * (last - first) / (MOTION_STEPS - 1)
     return _Take(motion, embedding / np.linalg.norm(embedding), seconds)
+
+
+def _without_ghost(motion: np.ndarray) -> np.ndarray:
+    """A tracker may take one hand for two: both at once, or by turns."""
+    present = motion[:, :, 0, PRESENT] > 0
+    apart = np.linalg.norm(motion[:, 0, :, :2] - motion[:, 1, :, :2], axis=-1).mean(-1)
+    if (present.all(1) & (apart > _ONE_HAND)).mean() >= 0.15:
+        return motion
+    one = np.where(present[:, 0, None, None, None], motion[:, :1], motion[:, 1:])
+    return np.concatenate([one, one * 0], 1)
 
 
 def _agreeing(takes: Sequence[_Take]) -> Iterator[list[_Take]]:

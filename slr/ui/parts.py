@@ -1,11 +1,14 @@
 """What every tab gives to Gradio."""
 
+import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import gradio as gr
 
 from slr import SlrError
+from slr.landmarks.types import FINGERS
 from slr.runtime import CORES
 
 PRIVATE: dict[str, Any] = {"api_visibility": "private"}
@@ -17,8 +20,24 @@ UNOPENED: dict[str, Any] = {"preprocess": False}
 
 
 def html(value: str = "", **settings: Any) -> gr.HTML:
-    """Styled only by app.css."""
+    """Styled only by our own style sheets."""
     return gr.HTML(value, js_on_load=None, apply_default_css=False, **settings)
+
+
+def static(*names: str) -> str:
+    return "".join((Path(__file__).parent / "static" / name).read_text(encoding="utf-8") for name in names)
+
+
+def camera_page(template: str, scripts: Sequence[str], **values: Any) -> gr.HTML:
+    """A page around the camera's stage. Its scripts see `values` as variables."""
+    settings = "".join(
+        f"let {name} = {json.dumps(value)};\n" for name, value in ({"FINGERS": FINGERS} | values).items()
+    )
+    return gr.HTML(
+        html_template=static(template).replace("<!-- stage -->", static("stage.html")),
+        js_on_load=settings + static("shared.js", "signer.js", "capture.js", *scripts),
+        apply_default_css=False,
+    )
 
 
 def path_of(file: Any) -> str | None:

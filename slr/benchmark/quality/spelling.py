@@ -20,7 +20,7 @@ from slr.runtime import CORES
 from slr.tracking import CLIP_RATE
 
 _RATES = (10, 15, 30)
-_PACES, _SLOWER = (3, 5), 4  # letters a second, and times as slow
+_PACES, _SLOWER = (3, 5), 3  # letters a second, and times as slow
 _REST_FRAMES, _REST_SECONDS, _REST_RATE = 6, 3, 15
 
 

@@ -91,7 +91,7 @@ def best_path(spans: Sequence[Span], settings: WordSettings) -> list[Span]:
 
 
 def _sharpened(chosen: Span, spans: Sequence[Span]) -> Span:
-    """In a sentence, a sign's span takes in the way to it and from it, so it is read again from half of that or more."""
+    """In a sentence, a sign's span takes in the way to it and from it, so it is read again from less of it."""
     if chosen.sign is None:
         return chosen
     least, start, end = (chosen.end - chosen.start) / 2, chosen.start, chosen.end

@@ -17,7 +17,7 @@ from slr.recognition.vocabulary import Vocabulary
 
 _SMOOTHING = 0.07  # seconds, of the guesses that are shown
 _BLINK = 0.25
-_READ_EVERY = 0.1  # seconds, unless a letter is about to be typed
+_READ_EVERY, _READ_SOON = 0.19, 0.06  # seconds between readings of a word, and while a letter is about to be typed
 MOST_OPEN = 12  # letters that may still be revised
 _LONGEST_SIGN = 5.0  # seconds
 
@@ -62,7 +62,7 @@ class SpellingHand:
     @property
     def _progress(self) -> float:
         last = self._slots[-1] if self._slots else None
-        if not (last and self._holding in last.sign.guesses and last.sign.end >= self._read - _READ_EVERY):
+        if not (last and self._holding in last.sign.guesses and last.sign.end >= self._read - 2 * _READ_SOON):
             return 0.0
         return 1.0 if last.presence > 0 else 0.5
 
@@ -75,7 +75,7 @@ class SpellingHand:
         if not self.speller.moments or (waited := self.speller.moments[-1].hand.time - self._read) <= 0:
             return False
         is_new = self._holding and not (self._progress == 1 and self._slots[-1].sign.label == self._holding)
-        return waited >= _READ_EVERY or bool(is_new) or self._seen != self._time
+        return waited >= (_READ_SOON if is_new else _READ_EVERY) or self._seen != self._time
 
     def slots(self) -> list[Slot]:
         if self.speller.moments and self._read < (latest := self.speller.moments[-1].hand.time):

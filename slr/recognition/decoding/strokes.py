@@ -47,7 +47,8 @@ class Stroke:
     def is_spelling(self, held: Sequence[Sign]) -> bool:
         """Whether clear letters lie along it. A fingertip zigzags through some words too."""
         along = {s.label for s in held if self.first.time <= s.start < s.end <= self.last.time and s.confidence > 0.8}
-        return len(along) > 2 or bool(along - set(_PASSES_AS[self.label]))
+        others = along - set(_PASSES_AS[self.label])
+        return len(others) > 1 if self.label == "J" else len(along) > 2 or bool(others)  # a turned hand is misread
 
 
 class StrokeFinder:
@@ -128,7 +129,7 @@ def _find_j(times: np.ndarray, points: np.ndarray, out: np.ndarray) -> tuple[int
     # Some draw it with the wrist alone: the hand turns over on the spot.
     lean = angle_from_up(pointing[-1])
     turned = abs(lean - angle_from_up(pointing[first])) / 0.6 * (abs(lean) > 1)
-    lately = min(int(np.searchsorted(times, times[-1] - 0.25 * (times[-1] - times[first]))), len(tip) - 2)
+    lately = min(int(np.searchsorted(times, times[-1] - min(0.22, 0.25 * (times[-1] - times[first])))), len(tip) - 2)
     settled = np.ptp(tip[lately:], axis=0).max() < 0.25 and sunk < 1.2
     return first, float(min(max(hooked, turned * settled), drop / 0.4, out[first:].mean() / 0.5))
 

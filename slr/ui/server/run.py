@@ -18,6 +18,7 @@ from slr.ui.app import build
 from slr.ui.catalogue import Catalogue
 from slr.ui.server import limits
 from slr.ui.server.guard import Guard
+from slr.ui.server.learn import learn_route
 from slr.ui.server.socket import live_route
 from slr.ui.server.storage import temporary_storage
 from slr.ui.tabs.leaderboard.tab import csv_route
@@ -30,13 +31,14 @@ def serve(
     records: Path | None,
     keep_minutes: float,
     *,
+    only: bool,
     host: str | None,
     port: int | None,
     share: bool,
     password: str | None,
 ) -> None:
     """Until it is interrupted. Without a host, it listens on loopback, or where GRADIO_SERVER_NAME says."""
-    catalogue, measured = Catalogue(models), boards.load(records or RECORDS)
+    catalogue, measured = Catalogue(models, only=only), boards.load(records or RECORDS)
     for title in catalogue.titles[: len(models)]:  # a host's own model is refused now if it is damaged
         catalogue.recognizer(title)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that visitors' files are deleted then too
@@ -55,7 +57,7 @@ def serve(
                 theme=_theme(),
                 css_paths=sorted((Path(__file__).parents[1] / "static").glob("*.css")),
                 app_kwargs={
-                    "routes": [live_route(catalogue), csv_route(measured)],
+                    "routes": [live_route(catalogue), learn_route(catalogue), csv_route(measured)],
                     "middleware": [Middleware(Guard, storage)],
                 },
                 max_file_size=limits.UPLOAD_MEGABYTES * 10**6,
@@ -71,6 +73,7 @@ def serve(
             where = f"{host or '127.0.0.1'}, port {port or 7860}"
             raise SlrError(f"could not listen on {where}; try another --port") from error
         time.sleep(1.5)  # the first page loads sooner with the cores to itself
+        catalogue.recognizer(catalogue.titles[0]).stream()
         catalogue.recognizer(catalogue.titles[0]).tracker()
         app.block_thread()
 

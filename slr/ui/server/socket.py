@@ -1,33 +1,31 @@
-"""The live tab's WebSocket. A connection owns its stream, so visitors share nothing and leave nothing behind.
+"""The live WebSocket. A connection owns its session, so visitors share nothing and leave nothing behind.
 
-The page sends frames (a little-endian float64 of seconds, then a JPEG) and the commands "backspace", "clear",
-"choose LABEL", "finish", which reads the sign under way, and "resume PIECES", which restores the transcript of an
-earlier connection. Each message gets one JSON reply, with the text's `pieces` after a command or a change. The page
-waits for replies, so a slow server gets fewer frames.
+The page sends frames (a little-endian float64 of seconds, then a JPEG) and commands as text, which `sessions` lists.
+Each message gets one JSON reply. The page waits for replies, so a slow server gets fewer frames.
 """
 
 import asyncio
 import contextlib
 import io
 import struct
+from collections.abc import Mapping
 from concurrent.futures import Executor, ThreadPoolExecutor
-from typing import Annotated, Any
+from typing import Any
 from urllib.parse import urlsplit
 
 import numpy as np
 from PIL import Image
-from pydantic import StringConstraints, TypeAdapter, ValidationError
 from starlette.concurrency import run_in_threadpool
 from starlette.routing import WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from slr import Recognizer, SlrError, Stream, Update
+from slr import SlrError
 from slr.runtime import CORES
 from slr.ui.catalogue import Catalogue
 from slr.ui.server import limits
+from slr.ui.server.sessions import Learning, Reading, Session
 
 _STAMP = struct.Struct("<d")
-_PIECES = TypeAdapter(list[Annotated[str, StringConstraints(pattern=r"^ ?\S(.*\S)?$")]])
 
 
 def live_route(catalogue: Catalogue) -> WebSocketRoute:
@@ -44,11 +42,7 @@ def live_route(catalogue: Catalogue) -> WebSocketRoute:
                 if len(visitors) >= limits.LIVE_VISITORS:
                     raise SlrError("This server is busy with other visitors. Try again in a minute.")
                 visitors.add(id(socket))
-                title = socket.query_params.get("model", catalogue.titles[0])
-                vocabulary = socket.query_params.get("vocabulary")
-                prior = socket.query_params.get("prior") != "false"
-                recognizer = await run_in_threadpool(catalogue.recognizer, title, vocabulary, prior)
-                await _converse(socket, recognizer, workers)
+                await _converse(socket, await run_in_threadpool(_session, catalogue, socket.query_params), workers)
             except SlrError as error:
                 await socket.send_json({"error": str(error)})
                 await socket.close()
@@ -58,9 +52,15 @@ def live_route(catalogue: Catalogue) -> WebSocketRoute:
     return WebSocketRoute("/live", admit)
 
 
-async def _converse(socket: WebSocket, recognizer: Recognizer, workers: Executor) -> None:
-    await run_in_threadpool(recognizer.tracker)  # compiled now, so that no worker waits for it
-    stream, loop, due, sent = await run_in_threadpool(recognizer.stream), asyncio.get_running_loop(), 0.0, ""
+def _session(catalogue: Catalogue, asked: Mapping[str, str]) -> Session:
+    if "learn" in asked:
+        return Learning(catalogue)
+    title, prior = asked.get("model", catalogue.titles[0]), asked.get("prior") != "false"
+    return Reading(catalogue.recognizer(title, asked.get("vocabulary"), prior))
+
+
+async def _converse(socket: WebSocket, session: Session, workers: Executor) -> None:
+    loop, due = asyncio.get_running_loop(), 0.0
     while True:
         try:
             async with asyncio.timeout(limits.SILENT_SECONDS):
@@ -72,10 +72,9 @@ async def _converse(socket: WebSocket, recognizer: Recognizer, workers: Executor
         if due > loop.time():
             await asyncio.sleep(due - loop.time())
         due = loop.time() + 1 / limits.FRAMES_A_SECOND
-        reply = await loop.run_in_executor(workers, answer, stream, message.get("bytes"), message.get("text"))
-        if sent != (sent := reply["text"]) or "time" not in reply:
-            reply["pieces"] = stream.pieces
-        await socket.send_json(reply)
+        await socket.send_json(
+            await loop.run_in_executor(workers, answer, session, message.get("bytes"), message.get("text"))
+        )
 
 
 def _from_our_page(socket: WebSocket) -> bool:
@@ -87,9 +86,9 @@ def _from_our_page(socket: WebSocket) -> bool:
     )
 
 
-def answer(stream: Stream, frame: bytes | None, command: str | None) -> dict[str, Any]:
+def answer(session: Session, frame: bytes | None, command: str | None) -> dict[str, Any]:
     if frame is None:
-        return _obey(stream, command or "")
+        return session.obey(command or "")
     if len(frame) > limits.FRAME_MEGABYTES * 1e6:
         raise SlrError(f"A frame may be at most {limits.FRAME_MEGABYTES} MB.")
     try:
@@ -100,47 +99,4 @@ def answer(stream: Stream, frame: bytes | None, command: str | None) -> dict[str
         pixels = np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
     except (struct.error, OSError, ValueError, Image.DecompressionBombError) as error:
         raise SlrError("A frame must be a timestamp followed by a JPEG.") from error
-    return _to_message(stream.push(pixels, time))
-
-
-def _obey(stream: Stream, command: str) -> dict[str, Any]:
-    match command.partition(" "):
-        case ("backspace", "", _):
-            stream.backspace()
-        case ("clear", "", _):
-            stream.clear()
-        case ("finish", "", _):
-            return {"text": stream.finish(), "finished": True}
-        case ("choose", " ", label):
-            if label in stream.offered:  # or else a new sign has come since the click
-                stream.choose(label)
-        case ("resume", " ", pieces):
-            stream.resume(_pieces(pieces))
-        case _:
-            raise SlrError("A command must be one of: backspace, clear, finish, choose LABEL, resume PIECES.")
-    return {"text": stream.text}
-
-
-def _pieces(listed: str) -> list[str]:
-    if len(listed) > limits.TRANSCRIPT_CHARACTERS:
-        raise SlrError("The transcript is too long to go on with. Copy it, clear it and start again.")
-    try:
-        return _PIECES.validate_json(listed)
-    except ValidationError:
-        raise SlrError("resume takes a JSON list of texts.") from None
-
-
-def _to_message(update: Update) -> dict[str, Any]:
-    return {
-        "time": update.time,
-        "text": update.text,
-        "hands": [
-            {"points": hand.points.round(4).tolist(), "label": hand.label, "signing": hand.signing}
-            for hand in update.hands
-        ],
-        "guesses": [(label, round(probability, 3)) for label, probability in update.guesses.items()],
-        "holding": update.holding,
-        "progress": round(update.progress, 2),
-        "status": update.status,
-        "offered": update.offered,
-    }
+    return session.see(pixels, time)

@@ -52,6 +52,7 @@ def build(
     model: gr.Radio,
     vocabulary: gr.Textbox,
     prior: gr.Checkbox,
+    taught: gr.HTML,
     storage: Storage,
     cameras: gr.HTML,
 ) -> Handover:
@@ -91,8 +92,8 @@ def build(
             with gr.Row():
                 srt = gr.DownloadButton("Download SRT", visible=False, size="md")
                 record = gr.DownloadButton("Download JSON", visible=False, size="md")
-    choice: list[Any] = [model, vocabulary, prior]
-    changes = [model.change, vocabulary.submit, vocabulary.blur, prior.change]
+    choice: list[Any] = [model, vocabulary, prior, taught]
+    changes = [model.change, vocabulary.submit, vocabulary.blur, prior.change, taught.change]
     downloads = [video, photo, srt, record]
 
     def showing(text: str, files: tuple[Path | None, ...] = (None,) * 4) -> dict[Any, Any]:
@@ -100,12 +101,12 @@ def build(
         return {pane.html: text, explain: gr.update(visible=False), **dict(zip(downloads, updates, strict=True))}
 
     def meanwhile(job: Job) -> dict[Any, Any]:
-        return showing(timeline.busy(f"Reading {job.source.name} with {job.settings[0]}…") if job.source else _WAITING)
+        return showing(timeline.busy(f"Reading {job.source.name} with {_title(job)}…") if job.source else _WAITING)
 
     def answer(job: Job, progress: gr.Progress) -> dict[Any, Any]:
         if job.source is None:
             return showing(_WAITING)
-        path, title = job.source.path(), job.settings[0]
+        path, title = job.source.path(), _title(job)
         try:
             reading = job.found or _read(catalogue.recognizer(*job.settings), path, storage.new_folder(), job, progress)
             files = _files(reading, storage.new_folder(), job, progress)
@@ -126,7 +127,7 @@ def build(
         except (KeyError, SlrError):  # a click on a result that was being replaced
             return gr.skip()
         corrected = job.redone(replace(reading, prediction=prediction))
-        return showing(timeline.summary(prediction, job.settings[0])) | {pane.job: corrected}
+        return showing(timeline.summary(prediction, _title(job))) | {pane.job: corrected}
 
     outputs = [explain, *downloads]
     pane.follow(sources, choice, changes, meanwhile=meanwhile, answer=answer, outputs=outputs, queue=READING)
@@ -135,6 +136,10 @@ def build(
     for name, button in examples.items():
         button.click(None, None, [model, vocabulary], js=f"() => {json.dumps([EXAMPLES[name][0], ''])}")
     return Handover(explain, sources, choice, changes)
+
+
+def _title(job: Job) -> str:
+    return job.settings[0] + " and your signs" * bool(job.settings[3])
 
 
 def _read(recognizer: Recognizer, path: Path, folder: Path, job: Job, progress: gr.Progress) -> _Reading:

@@ -6,15 +6,13 @@ event does the latest job. Gradio runs neither beside itself, and repeats each i
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import gradio as gr
 
-from slr.ui.parts import PRIVATE, UNOPENED
+from slr.ui.parts import PRIVATE, UNOPENED, static
 from slr.ui.tabs.sources import Source, Sources
 
-_STATIC = Path(__file__).parents[1] / "static"
 _IS_SEEN = "(_, ...values) => [Boolean(document.getElementById('%s')?.offsetParent), ...values]"
 # One at a time, so that a page's jobs replace each other in order.
 SETTING_A_JOB: dict[str, Any] = {"concurrency_id": "set", "concurrency_limit": 1, "show_progress": "hidden", **PRIVATE}
@@ -45,7 +43,7 @@ class Job:
 class Pane:
     def __init__(self, invitation: str, script: str, elem_id: str) -> None:
         """`script` names a file in static/."""
-        scripts = "".join((_STATIC / name).read_text(encoding="utf-8") for name in ("pane.js", script))
+        scripts = static("pane.js", script)
         self.html = gr.HTML(invitation, js_on_load=scripts, apply_default_css=False, elem_id=elem_id)
         self.job = gr.State()
 
