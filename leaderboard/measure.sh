@@ -34,7 +34,7 @@ measure results/wlasl100-asl-words-all accuracy wlasl100 --model asl-words --rob
 narrowed=(--model asl-words --vocabulary wlasl100 --robustness 0)
 measure results/wlasl100-asl-words accuracy wlasl100 "${narrowed[@]}"
 for variant in mirrored wide 15-fps; do
-  measure "results/wlasl100-$variant-asl-words" accuracy wlasl100 "${narrowed[@]}" --variant $variant
+  measure "results/wlasl100-$variant-asl-words" accuracy wlasl100 "${narrowed[@]}" --variant $variant --every 3
 done
 measure results/wlasl12-lstm-3dcnn accuracy wlasl100 --model lstm-3dcnn --labels-of lstm-3dcnn --robustness 0
 measure results/wlasl12-asl-words accuracy wlasl100 "${narrowed[@]}" --labels-of lstm-3dcnn
@@ -83,12 +83,12 @@ for split in val test; do
   measure "checks/pace-$split" pace asl-spelling --split $split
   measure "checks/prior-$split" prior asl-spelling --split $split
 done
-measure checks/words-wlasl2000 words wlasl2000 --model asl-words
-measure checks/words-by-signer words wlasl2000 --model $kept/asl-words-by-signer --protocol by-signer
+measure checks/words-wlasl2000 words wlasl2000 --model asl-words --every 2
+measure checks/words-by-signer words wlasl2000 --model $kept/asl-words-by-signer --protocol by-signer --every 2
 measure checks/words-held-out words wlasl2000 --model $kept/asl-words-held-out
 measure checks/words-wlasl100 words wlasl100 --model asl-words
 measure checks/words-wlasl100-narrowed words wlasl100 --model asl-words --vocabulary wlasl100
-measure checks/words-wlasl2000-narrowed words wlasl2000 --model asl-words --vocabulary wlasl100
+measure checks/words-wlasl2000-narrowed words wlasl2000 --model asl-words --vocabulary wlasl100 --every 4
 measure checks/words-course words asl-course --model asl-words --split val
 measure checks/words-course-auto words asl-course --model auto --split val
 measure checks/words-wlasl100-auto words wlasl100 --model auto

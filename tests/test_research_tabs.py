@@ -160,6 +160,7 @@ def test_attention_on_a_snapshot_and_through_a_clip(page):
 def test_one_click_on_a_phone_explains_the_answer_of_clips(page, clip):
     page.set_viewport_size({"width": 390, "height": 720})
     click(page, "Clips", "tab")
+    page.get_by_text("More", exact=True).click()
     page.get_by_placeholder("Only these signs").fill("A, B")
     page.locator("#upload input[type=file]").set_input_files(clip)
     expect(page.locator(".slr-text")).to_have_text("AB")

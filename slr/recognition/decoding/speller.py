@@ -64,7 +64,7 @@ class Speller:
         strokes = [stroke for stroke in self._finder.strokes if start <= stroke.first.time <= stroke.last.time <= end]
         holds = find_holds(moments, self._settings, self._cuts)
         if strokes:
-            held = [self._slot(hold).sign for hold in holds if hold.presence > 0]
+            held = [(self._slot(hold).sign, hold.hand) for hold in holds if hold.presence > 0]
             strokes = [stroke for stroke in strokes if not stroke.is_spelling(held)]
         if not strokes:
             return [slot for hold in holds if (slot := self._slot(hold)).sign.label]

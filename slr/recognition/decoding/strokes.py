@@ -11,9 +11,9 @@ from slr.recognition.decoding.trajectory import HandState, Trajectory
 from slr.recognition.results import Sign
 from slr.tracking.region import angle_from_up
 
-_LONGEST = 6.0  # seconds
+_LONGEST, _LATELY = 6.0, 2.5  # seconds
 _STARTS_AS = {"J": "IY", "Z": "DGX"}  # what the hand reads as while it waits to draw
-_PASSES_AS = {"J": "IYGHPQ", "Z": "DGXPQ"}  # and on the way
+_PASSES_AS = {"J": "IY", "Z": "DGXPQ"}  # and on the way
 _TIPS = [INDEX_TIP, 12, 16, PINKY_TIP]
 _TURN = 0.3  # palms back the other way before a Z's stroke counts as ended
 _SAME_SHAPE = 0.4
@@ -44,11 +44,15 @@ class Stroke:
             return hand.change_from(self.last) < _SAME_SHAPE / 2
         return bool(_fingers_out(hand.points[None])[1][0]) or hand.change_from(self.last) < 2 * _SAME_SHAPE
 
-    def is_spelling(self, held: Sequence[Sign]) -> bool:
+    def is_spelling(self, held: Sequence[tuple[Sign, HandState]]) -> bool:
         """Whether clear letters lie along it. A fingertip zigzags through some words too."""
-        along = {s.label for s in held if self.first.time <= s.start < s.end <= self.last.time and s.confidence > 0.8}
-        others = along - set(_PASSES_AS[self.label])
-        return len(others) > 1 if self.label == "J" else len(along) > 2 or bool(others)  # a turned hand is misread
+        along = {
+            sign.label
+            for sign, hand in held
+            if self.first.time <= sign.start < sign.end <= self.last.time and sign.confidence > 0.8
+            if self.label == "Z" or abs(angle_from_up(hand.points[9] - hand.points[WRIST])) < 0.7  # or it is misread
+        }
+        return len(along) > 2 or bool(along - set(_PASSES_AS[self.label]))
 
 
 class StrokeFinder:
@@ -113,9 +117,10 @@ def _find_j(times: np.ndarray, points: np.ndarray, out: np.ndarray) -> tuple[int
     upright = out & (-pointing[:, 1] > np.abs(pointing[:, 0]))
     if not out[-1] or not upright.any():
         return 0, 0
-    # Only the last spell with the pinky up counts: an earlier I is another letter.
+    # An earlier I is another letter, so only the last spell with the pinky out counts, or else the last moments.
     latest = np.flatnonzero(upright)[-1]
-    upright[: np.append(0, np.flatnonzero(~(out[1:latest] | out[: max(latest - 1, 0)])))[-1]] = False
+    spell = np.append(0, np.flatnonzero(~(out[1:latest] | out[: max(latest - 1, 0)])))[-1]
+    upright[: min(spell, np.searchsorted(times, times[-1] - _LATELY))] = False
     heights = np.where(upright, tip[:, 1], np.inf)
     first = int(np.flatnonzero(heights < heights.min() + 0.1)[-1])
     path = tip[first:] - tip[first]
