@@ -10,7 +10,8 @@ import slr
 from slr.data.datasets import read_dataset
 from slr.data.tracks import track
 from slr.recognition.word_signs import ADVICE
-from tests.test_landmarks import SIZE, spelled
+from tests.hands import hand
+from tests.test_landmarks import SIZE, fractions, spelled
 
 DOWN = np.full((1, 21, 3), np.nan)
 
@@ -51,6 +52,14 @@ def test_a_letter_takes_the_place_of_a_deleted_one_whenever_the_hand_goes_down(c
     camera.show(spelled("B"))
     camera.rest(2)
     assert camera.show(spelled("LOW")) == "CAB LOW"
+
+
+@pytest.mark.parametrize("seconds", [2.5, 9])
+def test_a_hand_that_rests_in_view_ends_the_word(camera, seconds):
+    camera.show(spelled("CAB"))
+    camera.show([[fractions(hand("5"))]] * round(30 * seconds))
+    camera.show(spelled("LOW"))
+    assert camera.rest(2) == "CAB LOW"
 
 
 def test_deleting_a_words_only_letter_keeps_the_space(camera):

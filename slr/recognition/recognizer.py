@@ -170,7 +170,9 @@ class Recognizer:
         if found.unsure:
             guesses = max(found.unsure, key=lambda sign: sign.confidence).guesses
             return replace(found, message=f"{NOT_SURE}; the best guesses are {', '.join(guesses)}")
-        return replace(found, message=causes.most_common(1)[0][0] or "a hand was seen, but no sign recognised")
+        only_letters = self.static and self.static.config.strokes and not self.dynamic
+        unread = "a hand was seen, but no sign recognised" + f"; {AUTO} also reads word signs" * bool(only_letters)
+        return replace(found, message=causes.most_common(1)[0][0] or unread)
 
     def _read_still(
         self, name: str, still: np.ndarray | Landmarks

@@ -75,6 +75,8 @@ def find_holds(moments: Sequence[Moment], settings: SpellingSettings, cuts: Sequ
     regrets = (logs.max(1, keepdims=True) - logs) * (still / pace)[:, None] * settings.regret
     holds = []
     for first, last, margin in _best_cut(still / pace, regrets, crossing, edges, settings.shortest):
+        if (shown := np.flatnonzero(labels[first:last] < regrets.shape[1])).size:  # without a rest before or after
+            first, last = first + shown[0], first + shown[-1] + 1
         own, weights = slice(first, last), still[first:last] + 1e-9
         through = (weights.cumsum() - weights / 2) / weights.sum()
         mean = np.average(probabilities[own], 0, weights * through * (1 - through))  # its edges blend with others

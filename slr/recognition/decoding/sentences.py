@@ -36,7 +36,7 @@ class SentenceDecoder:
         self._path: list[Span] = []
         self._paused = False
         self._raised = -math.inf
-        self._word_is_open = False
+        self._last_letter: float | None = None  # when it ended, while its word is open
         self._status = ""
 
     def update(self, frame: FrameLandmarks, scores: HandScores) -> Update:
@@ -54,9 +54,11 @@ class SentenceDecoder:
             self._status = "signing"
         if self._phrase:
             self._advance(self._phrase, frame.time, boundary)
-        if self._word_is_open and not self._phrase and frame.time - self._raised >= self._gap:
-            self._end_word()
-        return self._shown(frame, scores)
+        if self._last_letter is not None and self._draft.is_empty:
+            is_down = not self._phrase and frame.time - self._raised >= self._gap
+            if is_down or frame.time - self._last_letter >= 2 * self._gap:
+                self._end_word()
+        return self._shown(frame)
 
     def finish(self) -> str:
         if self._phrase:
@@ -95,7 +97,7 @@ class SentenceDecoder:
     def _choose(self, phrase: Lattice) -> None:
         spans = phrase.spans
         if self._spelling:
-            self._spelled = stretches(self._spelling.speller, self._spelling.slots(), self._routing)
+            self._spelled = stretches(self._spelling.speller, self._spelling.slots(), self._routing, 2 * self._gap)
             # A vocabulary may list letters among its signs. They are the speller's, and only lend it support.
             letters = [span for span in spans if span.sign and self._spelling.speller.knows(span.sign)]
             spans = [span for span in spans if span.sign and not self._spelling.speller.knows(span.sign)]
@@ -115,6 +117,7 @@ class SentenceDecoder:
             under_way = span is self._path[-1] and not finished
             if span.sign is None:
                 words.append((self._letters(span, words[-1][0] if words else (), finished=not under_way), False))
+                self._last_letter = span.end
                 continue
             needed = settings.confidence if is_alone else settings.confidence_in_sentence
             if under_way:
@@ -166,19 +169,20 @@ class SentenceDecoder:
             ]
         self._status = NOT_SURE if long_enough and not typed else ""
         self._draft.commit()
-        self._word_is_open |= self._is_spelling
         self._phrase, self._spelled, self._segmenter = None, [], Segmenter(self._settings)
         if self._spelling:
             self._spelling.forget()
 
     def _end_word(self) -> None:
-        if self._word_is_open:
+        if self._last_letter is not None:
             self._transcript.end_word()
-        self._word_is_open = False
+        self._last_letter = None
 
-    def _shown(self, frame: FrameLandmarks, scores: HandScores) -> Update:
+    def _shown(self, frame: FrameLandmarks) -> Update:
         hands = tuple(SeenHand.of(hand, frame, signing=hand.is_raised(frame.face)) for hand in frame.hands)
-        last = self._path[-1].sign if self._path else None
+        # What a hand does on its way down from spelling is no sign.
+        is_idle = not self._phrase and any(span.slots for span in self._path)
+        last = self._path[-1].sign if self._path and not is_idle else None
         signed = Update(frame.time, self._transcript.text, hands, last.guesses if last else {}, status=self._status)
         if not self._spelling:
             return signed

@@ -17,14 +17,14 @@ from slr.recognition.decoding.trajectory import HandState
 _SPARED = 2  # slots at either end of a stay that may belong to a sign
 
 
-def stretches(speller: Speller, slots: Sequence[Slot], settings: RoutingSettings) -> list[Span]:
-    """Each is as confident as it is likely to be spelling."""
+def stretches(speller: Speller, slots: Sequence[Slot], settings: RoutingSettings, pause: float) -> list[Span]:
+    """Each is as confident as it is likely to be spelling. None holds a `pause` of so many seconds."""
     spans = []
-    for start, end, stay in _stays(speller.moments, slots, settings.reach):
+    for start, end, stay in _stays(speller.moments, slots, settings.reach, pause):
         # Spelling has a pace of its own.
         own = stay
         if len(stay) < len(slots):
-            again = _stays(speller.moments, speller.slots(start, end), settings.reach)
+            again = _stays(speller.moments, speller.slots(start, end), settings.reach, pause)
             own = max((each for _, _, each in again), key=len, default=[])
         letters = [at for at, slot in enumerate(own) if slot.presence > 0]
         for first, last in itertools.product(letters[: _SPARED + 1], letters[-_SPARED - 1 :]):
@@ -35,7 +35,9 @@ def stretches(speller: Speller, slots: Sequence[Slot], settings: RoutingSettings
     return spans
 
 
-def _stays(moments: Sequence[Moment], slots: Sequence[Slot], reach: float) -> Iterator[tuple[float, float, list[Slot]]]:
+def _stays(
+    moments: Sequence[Moment], slots: Sequence[Slot], reach: float, pause: float
+) -> Iterator[tuple[float, float, list[Slot]]]:
     """Slots between which the hand stayed in one place, with the times between those before and after."""
     times, wrists = _wrists(moments)
     start, stay = -math.inf, list[Slot]()
@@ -44,7 +46,8 @@ def _stays(moments: Sequence[Moment], slots: Sequence[Slot], reach: float) -> It
             way = wrists[
                 np.searchsorted(times, _anchor(stay[-1], last=True)) : np.searchsorted(times, _anchor(slot)) + 1
             ]
-            if len(way) and np.linalg.norm(way - way[0], axis=1).max() > reach:
+            left = len(way) and np.linalg.norm(way - way[0], axis=1).max() > reach
+            if left or slot.sign.start - stay[-1].sign.end >= pause:
                 yield start, slot.sign.start, stay
                 start, stay = stay[-1].sign.end, []
         stay.append(slot)

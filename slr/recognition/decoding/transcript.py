@@ -140,6 +140,10 @@ class Draft:
         self._notice_edits()
         return self._open_from
 
+    @property
+    def is_empty(self) -> bool:
+        return not self._written
+
     def show(self, words: Sequence[tuple[Sequence[Sign], bool]], gap: float = math.inf) -> None:
         """Replaces the draft. Each item is a whole word's sign, or letters, which join those within `gap` seconds."""
         open_from, transcript = self.open_from, self._transcript
