@@ -1,10 +1,14 @@
 import re
 import shlex
 import shutil
+from pathlib import Path
 
 import pytest
 
+from slr.media.writing import write_clip
+from slr.rendering import spell
 from tests.conftest import ROOT
+from tests.hands import POSES
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -29,8 +33,9 @@ def test_python_examples_run(page, user_folder, cab_frames, capsys):
 
 def test_the_mediapipe_example_runs(needs_mediapipe, user_folder, capsys):
     (example,) = python_examples("docs/landmarks.md")
+    write_clip(spell("BAC", POSES, 15), Path("clip.mp4"))  # MediaPipe follows a rendered C, but does not find one
     exec(example, {})
-    assert capsys.readouterr().out == "CAB\n"
+    assert capsys.readouterr().out == "BAC\n"
 
 
 def test_the_readmes_commands_run(cli, user_folder):

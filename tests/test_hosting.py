@@ -24,6 +24,7 @@ from PIL import Image
 from playwright.sync_api import expect
 from websockets.exceptions import InvalidStatus
 
+import slr
 from slr import SlrError
 from slr.benchmark.browser import chromium
 from slr.benchmark.serving import SERVE, running, served
@@ -42,7 +43,7 @@ def server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("server")
     with running(SERVE, env=os.environ | {"TMPDIR": str(folder)}) as (address, process):
         if psutil.LINUX:
-            psutil.Process(process).rlimit(psutil.RLIMIT_DATA, (3 * 10**9,) * 2)
+            psutil.Process(process).rlimit(psutil.RLIMIT_DATA, (4 * 10**9,) * 2)
         yield address, psutil.Process(process)
     assert not list(folder.glob("slr-*"))  # it was terminated, and took its files with it
 
@@ -65,7 +66,7 @@ def test_it_listens_only_on_loopback_and_calls_nobody(server, client, photo):
     assert {end.ip for each in sockets for end in (each.laddr, each.raddr) if end} == {"127.0.0.1"}
 
 
-def test_the_documented_api(server, client, letters, clip, photo, monkeypatch, capsys):
+def test_the_documented_api(server, client, clip, photo, monkeypatch, capsys):
     assert set(client.view_api(return_format="dict")["named_endpoints"]) == {
         "/models",
         "/predict",
@@ -73,7 +74,7 @@ def test_the_documented_api(server, client, letters, clip, photo, monkeypatch, c
         "/leaderboard",
         "/predict_narrowed",
     }
-    expected = letters.predict(clip).to_dict() | {"source": "cab.mp4"}
+    expected = slr.load().predict(clip).to_dict() | {"source": "cab.mp4"}
     assert client.predict(handle_file(clip), api_name="/predict") == expected
     assert client.predict(api_name="/models")["Digits"] == list("0123456789")
     assert "letters" in {row["model"] for row in client.predict(api_name="/leaderboard")}

@@ -124,6 +124,7 @@ def test_attention_offers_what_fits_and_sets_two_models_side_by_side(page, photo
     expect(verdicts).to_contain_text("L (")
     choose(page, "and not this one", "D")
     expect(verdicts).to_contain_text(", not D (")
+    page.get_by_text("More", exact=True).click()
     page.get_by_role("radio", name="dual-path", exact=True).check()
     expect(methods).to_have_text(["grad-cam", "attention", "rollout", "saliency"])
     page.get_by_role("radio", name="attention").check()

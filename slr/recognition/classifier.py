@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from slr.checkpoints import Checkpoint, Config, Member, file_hash
+from slr.checkpoints import Checkpoint, Config, Member, file_hash, open_checkpoints
 from slr.errors import CheckpointError, MediaError
 from slr.landmarks import FrameLandmarks, Hand
 from slr.recognition.inputs import crops, motion, static
@@ -108,6 +108,12 @@ class Classifier:
             for at, (member, (network, _)) in enumerate(zip(self.config.members, self.networks, strict=True))
             if (items := inputs(member))
         }
+
+
+@cache
+def shared(name: str) -> Classifier:
+    """One of auto's parts, which each recognizer that needs it shares. A photo never waits for the word model."""
+    return Classifier(open_checkpoints(name)[0], lazy=True)
 
 
 def view_dynamic(member: Member, frames: Sequence[FrameLandmarks]) -> np.ndarray:

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from slr.checkpoints import AUTO, Checkpoint, open_checkpoints
+from slr.checkpoints import AUTO, AUTO_PARTS, Checkpoint, open_checkpoints
 from slr.checkpoints.taught import Taught
 from slr.errors import MediaError
 from slr.landmarks import FrameLandmarks, Landmarks
@@ -17,7 +17,7 @@ from slr.media.clips import Clip, read_ahead
 from slr.media.files import is_pose_file, open_media
 from slr.media.photos import to_rgb
 from slr.recognition import word_signs
-from slr.recognition.classifier import Classifier
+from slr.recognition.classifier import Classifier, shared
 from slr.recognition.inputs.motion import trim
 from slr.recognition.narrowing import Wanted, choose_labels
 from slr.recognition.results import NO_HAND, NOT_SURE, WORD_SIGN, Prediction, SeenHand, Sign, Update
@@ -43,19 +43,19 @@ def load(
     Without `prior`, English has no say in how a spelled word is read.
     """
     checkpoints = open_checkpoints(name if isinstance(name, str) else Path(name), revision)
-    # A photo needs no word model, and the shipped one needs no check.
-    classifiers = [_classifier(each, lazy=name == AUTO and not each.config.is_static) for each in checkpoints]
+    is_shared = isinstance(name, str) and name in (AUTO, *AUTO_PARTS)
+    classifiers = [shared(each.name) if is_shared else _classifier(each) for each in checkpoints]
     recognizer = Recognizer(*classifiers, prior=prior)
     recognizer = recognizer.taught(taught) if (taught := checkpoints[0].taught) else recognizer
     return recognizer if vocabulary is None else recognizer.narrowed(vocabulary)
 
 
-def _classifier(checkpoint: Checkpoint, *, lazy: bool) -> Classifier:
+def _classifier(checkpoint: Checkpoint) -> Classifier:
     if checkpoint.external:
         from slr.recognition.external import ExternalClassifier
 
         return ExternalClassifier(checkpoint)
-    return Classifier(checkpoint, lazy=lazy)
+    return Classifier(checkpoint)
 
 
 class Recognizer:

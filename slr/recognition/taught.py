@@ -130,8 +130,9 @@ class TaughtClassifier(Classifier):
         for target in np.unique(self._targets):
             own = np.sort(distances[self._targets == target])
             if (own := own[np.isfinite(own)][:5]).size:
-                # A label that the base has too is only being corrected, for one person's hand.
-                limit = reach[0] * _CORRECTING if known is not None and target < len(known) - 1 else within
+                # A handshape that the base has too is only being corrected, for one person's hand.
+                corrects = self.config.is_static and known is not None and target < len(known) - 1
+                limit = reach[0] * _CORRECTING if corrects else within
                 odds[target] += np.exp(sharpness * (limit - (3 * own[0] + own.mean()) / 4))
         return self.vocabulary.normalised(odds)
 

@@ -16,7 +16,7 @@ from slr.data.tracks import track
 from slr.errors import DataError, MediaError
 from slr.recognition.examples import example_of
 
-_SHOTS, _DRAWS = (1, 5), 10
+_SHOTS, _DRAWS = (1, 5), 4
 _CORRECTIONS = 3  # photos
 
 

@@ -134,9 +134,8 @@ def _crossing_costs(
 
     def means(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         sums = np.cumsum(np.concatenate([values[:1] * 0, values]), 0).T
-        return ((sums[..., at] - sums[..., first]) / np.maximum(at - first, 1)).T, (
-            (sums[..., last] - sums[..., at]) / (last - at)
-        ).T
+        before, after = sums[..., at] - sums[..., first], sums[..., last] - sums[..., at]
+        return (before / np.maximum(at - first, 1)).T, (after / (last - at)).T
 
     slid = np.linalg.norm(np.subtract(*means(places)), axis=1)
     # A hand that was moving before and after too is passing or drifting.
@@ -164,7 +163,7 @@ def _best_cut(
         return np.cumsum(np.concatenate([values[:1] * 0, values]), 0)
 
     length, regret, crossed = sums(lengths)[bounds], sums(regrets)[bounds], sums(crossing)
-    gains = length - length[:, None] - (regret - regret[:, None]).min(2) - shortest
+    gains = length - length[:, None] - np.stack([(regret - start).min(1) for start in regret]) - shortest
     gains -= crossed[bounds] - crossed[np.minimum(bounds + 1, len(lengths))][:, None]
     best, starts = np.zeros(len(bounds)), [-1] * len(bounds)
     for end in range(1, len(bounds)):

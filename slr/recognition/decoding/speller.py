@@ -73,9 +73,12 @@ class Speller:
         return self._with_strokes(find_holds(beside, self._settings, cuts), strokes)
 
     def read(self, slots: Sequence[Slot], *, finished: bool) -> list[Sign]:
-        letters = read_word(slots, self._settings, prior=self._prior, finished=finished)
-        is_word = sum(slot.seconds for slot in slots) >= self._settings.shortest_pace
-        return letters if is_word and any(sign.confidence >= self._settings.confidence for sign in letters) else []
+        letters = read_word(slots, self._settings, prior=self._prior, finished=finished) if self.is_word(slots) else []
+        return letters if any(sign.confidence >= self._settings.confidence for sign in letters) else []
+
+    def is_word(self, slots: Sequence[Slot]) -> bool:
+        """One shape in passing is none."""
+        return sum(slot.seconds for slot in slots) >= self._settings.shortest_pace
 
     def knows(self, sign: Sign) -> bool:
         """Whether a word model's sign is only a letter."""

@@ -64,7 +64,7 @@ class SpellingHand:
         last = self._slots[-1] if self._slots else None
         if not (last and self._holding in last.sign.guesses and last.sign.end >= self._read - 2 * _READ_SOON):
             return 0.0
-        return 1.0 if last.presence > 0 else 0.5
+        return 1.0 if last.presence > 0 and self.speller.is_word(self._slots) else 0.5
 
     def word_has_ended(self, time: float) -> bool:
         gap = self.settings.word_gap - 1e-6

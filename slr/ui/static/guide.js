@@ -23,7 +23,8 @@ function listGuide() {
   const squeezed = (text) => text.toLowerCase().replaceAll(" ", ""), wanted = squeezed(find(".slr-guide input").value);
   const found = guideSigns.filter(({ label }) => squeezed(label).includes(wanted));
   found.sort((a, b) => squeezed(b.label).startsWith(wanted) - squeezed(a.label).startsWith(wanted));
-  const item = ({ label, picture, shown }) => make("li", {}, make(shown ? "button" : "span", { dataset: shown ? { show: label } : {} },
+  const tabIndex = wanted ? 0 : -1; // the keyboard searches, so that it need not pass every sign
+  const item = ({ label, picture, shown }) => make("li", {}, make(shown ? "button" : "span", shown ? { dataset: { show: label }, tabIndex } : {},
     ...(picture ? [make("img", { src: picture, alt: "" })] : []), make("b", { textContent: label })));
   const words = found.filter(({ picture }) => !picture), more = words.length - MOST_WORDS;
   const note = more > 0 ? `and ${more.toLocaleString("en")} more: search for them` : found.length ? "" : "This model knows no such sign.";
