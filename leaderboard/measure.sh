@@ -103,9 +103,9 @@ measure checks/teaching-letters teaching asl-letters
 
 measure checks/speed-tracker-spelling tracker asl-spelling --every 5
 measure checks/speed-tracker-words tracker wlasl100 --model asl-words --every 2
-measure checks/speed-edge edge asl-spelling --model runs/letters-{openvino-int8,litert} letters
-measure checks/speed-edge-words edge wlasl100 --model runs/asl-words-openvino-int8 asl-words
-measure checks/speed-small-inputs small-inputs asl-spelling --model "${letters[@]}" digits asl-words isl-words ect-atso
+measure checks/speed-edge edge asl-spelling --model runs/letters-{openvino-int8,litert}
+measure checks/speed-edge-words edge wlasl100 --model runs/asl-words-openvino-int8
+measure checks/speed-small-inputs small-inputs asl-spelling --model auto letters asl-words ct-net
 measure checks/speed-large-inputs large-inputs asl-spelling
 measure checks/speed-load load asl-spelling
 measure checks/speed-churn churn asl-spelling

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import cast
 
 from pydantic import ValidationError
 
@@ -73,7 +74,8 @@ def _sources(examples: Examples) -> list[tuple[str, Readable]]:
     found: list[tuple[str, Readable]] = []
     if isinstance(examples, Mapping):
         for label, own in examples.items():
-            found += [(str(label), each) for each in (own if isinstance(own, list | tuple) else [own])]
+            several = isinstance(own, Sequence) and not isinstance(own, str)
+            found += [(str(label), each) for each in cast(Sequence[Readable], own if several else [own])]
     elif not Path(examples).is_dir():
         raise DataError(f"{examples}: expected a folder, with a folder for each label or files named for theirs")
     else:

@@ -104,8 +104,8 @@ def entry(text: str) -> Entry | None:
 
 
 def taught_entry(example: Example) -> Entry:
-    steps = [[*hands, None, None][:2] for hands in example.frames]
-    points = np.array([[hand or [np.nan] * 63 for hand in hands] for hands in steps]).reshape(-1, 2, 21, 3) / UNIT
+    steps, missing = [[*hands, None, None][:2] for hands in example.frames], np.full(63, np.nan)
+    points = np.array([[hand or missing for hand in hands] for hands in steps]).reshape(-1, 2, 21, 3) / UNIT
     points = points / PALMS_A_FACE if example.is_static else points
     return Entry(example.label, points + (0, 1.4, 0) * np.array(not example.has_face), example.seconds or 1, "taught")
 
