@@ -203,13 +203,13 @@ def test_a_newcomer_to_a_full_server_is_told_so(server):
     with contextlib.ExitStack() as crowd:
         for _ in range(limits.LIVE_VISITORS):
             (visitor := crowd.enter_context(live(server[0]))).send("clear")
-            assert json.loads(visitor.recv()) == {"text": ""}
+            assert json.loads(visitor.recv()) == {"text": "", "pieces": []}
         with live(server[0]) as newcomer:
             assert "busy" in json.loads(newcomer.recv())["error"]
     time.sleep(0.5)
     with live(server[0]) as newcomer:
         newcomer.send("clear")
-        assert json.loads(newcomer.recv()) == {"text": ""}
+        assert json.loads(newcomer.recv()) == {"text": "", "pieces": []}
 
 
 def test_the_password_covers_the_page_the_api_and_the_live_stream(needs_chromium):

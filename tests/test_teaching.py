@@ -86,6 +86,11 @@ def test_it_is_taken_wherever_a_model_is(mine, cli, photo, tmp_path):
     assert files["models/1/config.json"] == mine / "config.json"
 
 
+def test_a_file_that_an_editor_saved_again_still_opens(mine, tmp_path):
+    (tmp_path / "M.JSON").write_text((mine / "config.json").read_text(), encoding="utf-8-sig")
+    assert "shaka" in slr.load(tmp_path / "M.JSON").labels
+
+
 def test_teaching_adds_to_a_taught_model_and_carries_a_base_of_ones_own(mine, tmp_path):
     assert {"peace", "three"} < set(slr.teach({"three": still(hand("3"))}, model=mine).labels)
     base = shutil.copytree(ROOT / "weights/digits", tmp_path / "base")

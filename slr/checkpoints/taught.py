@@ -59,7 +59,7 @@ class Taught(Strict):
         if len(text) > MOST_BYTES:
             raise CheckpointError(f"{source}: taught signs may take at most {MOST_BYTES // 10**6} MB")
         try:
-            return cls.model_validate_json(text)
+            return cls.model_validate_json(text if isinstance(text, str) else text.decode("utf-8-sig", "replace"))
         except ValidationError as error:
             if any(fault["loc"] == ("format_version",) for fault in error.errors()):
                 raise CheckpointError(f"{source}: not taught signs, or those of a newer slr") from error
