@@ -9,5 +9,5 @@ from slr.tracking.download import download_networks
 
 if __name__ == "__main__":
     download_networks()  # `slr deploy` sends them, but a clone that only got requirements.txt was never built
-    carried = Path("models/serve.json")  # from `slr deploy --model`
+    carried = Path("weights/carried/serve.json")  # from `slr deploy --model`
     sys.exit(main(["serve", *(json.loads(carried.read_bytes()) if carried.exists() else ()), *sys.argv[1:]]))

@@ -82,8 +82,8 @@ def test_it_is_taken_wherever_a_model_is(mine, cli, photo, tmp_path):
     assert slr.load(tmp_path / "bundle", vocabulary="peace").predict(photo_of("V")).text == "peace"
     assert "taught signs" in cli("explain", photo, "--model", mine, "--out", tmp_path / "why.png")[2]
     files = space_files([str(mine)], only=True)
-    assert json.loads(files["models/serve.json"]) == ["--only", "--model", "./models/1"]
-    assert files["models/1/config.json"] == mine / "config.json"
+    assert json.loads(files["weights/carried/serve.json"]) == ["--only", "--model", "./weights/carried/1"]
+    assert files["weights/carried/1/config.json"] == mine / "config.json"
 
 
 def test_a_file_that_an_editor_saved_again_still_opens(mine, tmp_path):

@@ -18,7 +18,7 @@ _PACKAGE = Path(__file__).parent.parent
 _TOP = _PACKAGE / "space" if (_PACKAGE / "space").is_dir() else _PACKAGE.parent
 _TOP_FILES = ["README.md", "LICENSE", "app.py", "requirements.txt", "packages.txt", "docs/live.png"]
 _NOT_SERVED = {"benchmark", "export", "search", "training", "space", "weights", "records"}
-_OURS = ("slr/", "weights/", "leaderboard/", "models/")
+_OURS = ("slr/", "weights/", "leaderboard/")
 
 
 def space_files(models: Sequence[str] = (), *, only: bool = False) -> dict[str, Path | bytes]:
@@ -41,7 +41,7 @@ def space_files(models: Sequence[str] = (), *, only: bool = False) -> dict[str, 
     records = [file for kind in ("results", "costs", "searches") for file in RECORDS.glob(f"{kind}/*.json")]
     records += [RECORDS / "claims.toml", *_checkpoint(RECORDS / "checkpoints" / "dual-path-cnn")]
     files: dict[str, Path | bytes] = {name: _TOP / name for name in _TOP_FILES}
-    for prefix, root, paths in zip(_OURS[:3], (_PACKAGE, SHIPPED, RECORDS), (code, weights, records), strict=True):
+    for prefix, root, paths in zip(_OURS, (_PACKAGE, SHIPPED, RECORDS), (code, weights, records), strict=True):
         files |= {prefix + path.relative_to(root).as_posix(): path for path in sorted(paths)}
     return files | _carried(models, only)
 
@@ -55,10 +55,12 @@ def _carried(models: Sequence[str], only: bool) -> dict[str, Path | bytes]:
     for number, model in enumerate(models, 1):
         if model not in (*shipped_names(), AUTO):
             slr.load(model)  # a damaged one is not deployed
-            files |= {f"models/{number}/{name}": path for name, path in own_files(open_checkpoints(model)).items()}
-            model = f"./models/{number}"
+            files |= {
+                f"weights/carried/{number}/{name}": path for name, path in own_files(open_checkpoints(model)).items()
+            }
+            model = f"./weights/carried/{number}"
         arguments += ["--model", model]
-    return files | ({"models/serve.json": json.dumps(arguments).encode()} if models else {})
+    return files | ({"weights/carried/serve.json": json.dumps(arguments).encode()} if models else {})
 
 
 def _checkpoint(folder: Path) -> set[Path]:

@@ -16,7 +16,7 @@ from slr.recognition.results import Sign
 from slr.recognition.vocabulary import Vocabulary
 
 _LONGEST_FRAME = 0.2  # seconds; one frame after a stall is not a long hold
-_BLINK = 0.25  # seconds for which the tracker may lose a hand that is still there
+BLINK = 0.25  # seconds for which the tracker may lose a hand that is still there
 _MOST_MOMENTS = 400
 _CERTAIN = 20.0  # log odds
 
@@ -39,7 +39,7 @@ class Speller:
         """
         state, last = HandState.of(time, hand), self._last
         self._last = hand.id, state
-        if last and ((last[0] != hand.id and state.travel_from(last[1]) > 2) or time - seconds - last[1].time > _BLINK):
+        if last and ((last[0] != hand.id and state.travel_from(last[1]) > 2) or time - seconds - last[1].time > BLINK):
             self._cuts += [time] * bool(self.moments)
             self._finder.interrupt()
         if self._is_asl:

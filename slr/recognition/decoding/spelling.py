@@ -10,13 +10,12 @@ from slr.checkpoints.decoding import SpellingSettings
 from slr.landmarks import FrameLandmarks
 from slr.recognition.decoding.readings import Slot
 from slr.recognition.decoding.signing_hand import SigningHand
-from slr.recognition.decoding.speller import Speller
+from slr.recognition.decoding.speller import BLINK, Speller
 from slr.recognition.decoding.transcript import Draft, Transcript
 from slr.recognition.results import WORD_SIGN, HandScores, SeenHand, Update
 from slr.recognition.vocabulary import Vocabulary
 
 _SMOOTHING = 0.07  # seconds, of the guesses that are shown
-_BLINK = 0.25
 _READ_EVERY, _READ_SOON = 0.19, 0.06  # seconds between readings of a word, and while a letter is about to be typed
 MOST_OPEN = 12  # letters that may still be revised
 _LONGEST_SIGN = 5.0  # seconds
@@ -45,7 +44,7 @@ class SpellingHand:
             for each in frame.hands
         )
         if hand is None:
-            self._smooth = None if frame.time - self._seen > _BLINK else self._smooth
+            self._smooth = None if frame.time - self._seen > BLINK else self._smooth
             return
         probabilities, keep, self._seen = scores[hand.id], math.exp(-elapsed / _SMOOTHING), frame.time
         self._smooth = probabilities if self._smooth is None else keep * self._smooth + (1 - keep) * probabilities

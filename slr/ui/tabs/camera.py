@@ -1,10 +1,9 @@
 """Turns a camera off once the visitor cannot see it. Gradio's own run until their component is removed."""
 
-from pathlib import Path
-
 import gradio as gr
 
-_SCRIPT = Path(__file__).parents[1] / "static" / "camera.js"
+from slr.ui.parts import static
+
 _SHOW = "() => ({__type__: 'update', visible: true})"
 _HIDE_IF_OFF = """() => ({
   __type__: "update", visible: document.querySelector("#%s video")?.srcObject?.active !== false,
@@ -13,7 +12,7 @@ _HIDE_IF_OFF = """() => ({
 
 def watcher(html: str) -> gr.HTML:
     """Shows `html`, and watches every camera that the page opens."""
-    return gr.HTML(html, js_on_load=_SCRIPT.read_text(encoding="utf-8"))
+    return gr.HTML(html, js_on_load=static("camera.js"))
 
 
 def offer_again(watching: gr.HTML, *captures: gr.Image | gr.Video) -> None:

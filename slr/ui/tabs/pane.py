@@ -70,7 +70,9 @@ class Pane:
                 old.dropped = True
             return meanwhile(new) | {self.job: new}
 
-        def do(job: Job, progress: gr.Progress = gr.Progress()) -> Any:  # noqa: B008
+        def do(job: Job | None, progress: gr.Progress = gr.Progress()) -> Any:  # noqa: B008
+            if job is None:  # Gradio can report a change before any job is set
+                return gr.skip()
             try:
                 job.check()
                 found = answer(job, progress)
