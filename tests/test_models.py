@@ -29,6 +29,7 @@ DESIGNS = [
     ("gwo-ctransnet", "crop", {"kernel": 5}),
     ("gwo-ctransnet", "clip", {"words": "not needed to build it"}),
     ("ect", "clip", {}),
+    ("ect", "crop", {}),
     ("ect", "clip", {"grain": False, "cnn": False, "irffn": False}),
     ("lstm", "trail", {}),
     ("3d-cnn", "clip", {"dense": 8}),

@@ -53,7 +53,7 @@ ARCHITECTURES = {
     "ct-net": Architecture(CtNet, _STILLS),
     "dual-path": Architecture(DualPath, _STILLS),
     "gwo-ctransnet": Architecture(GwoCTransNet, (*_STILLS, "clip")),
-    "ect": Architecture(Ect, ("clip",)),
+    "ect": Architecture(Ect, ("clip", *_STILLS)),
     "lstm": Architecture(LandmarkLstm, ("trail",)),
     "3d-cnn": Architecture(Cnn3d, ("clip", "motion")),
     "timm": Architecture(TimmClassifier, _STILLS),

@@ -9,7 +9,7 @@ from slr.models.transformer import Encoder, to_tokens
 
 
 class Ect(nn.Module):
-    """Takes (batch, frames, size, size, 3) RGB from 0 to 255. It scores each frame, and averages."""
+    """Takes (batch, frames, size, size, 3) RGB from 0 to 255, or stills. It scores each frame, and averages."""
 
     def __init__(
         self,
@@ -40,7 +40,7 @@ class Ect(nn.Module):
         self.head = nn.Sequential(nn.Dropout(dropout), nn.Linear(joined, outputs))
 
     def forward(self, pixels: Tensor) -> Tensor:
-        shades = filters.grey(filters.channels_first(pixels.flatten(0, 1)))
+        shades = filters.grey(filters.channels_first(pixels.flatten(0, -4)))
         picture = filters.z_score(filters.median(shades.contiguous()))
         if not self.training:  # so that either hand may lead
             picture = torch.stack([picture, picture.flip(3)], 1).flatten(0, 1)

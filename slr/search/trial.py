@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from slr.checkpoints import Design
 from slr.errors import DataError
 from slr.runtime import open_network
 from slr.search.plan import Fitness
@@ -21,7 +22,7 @@ from slr.training.trainer import fit
 
 UNFIT = 100.0  # added for a candidate that is past a limit or cannot be trained, so that any other beats it
 _TIMED_SECONDS = 0.3  # Windows counts CPU time in ticks of 15.6 ms, so no single call can be timed
-_SAMPLED_BY = {"input", "size", "frames", "overlay", "posed", "augmentation", "jitter", "architecture"}
+_SAMPLED_BY = {*Design.model_fields, "posed", "drawn", "backdrops", "augmentation", "jitter"} - {"settings"}
 _prepared: dict[str, tuple[Examples, BatchSampler]] = {}  # the last candidate's, which the next can usually share
 
 

@@ -1,6 +1,8 @@
 """One network of a recipe: its examples, its sampler and its untrained model."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from fnmatch import fnmatchcase
 
 import httpx2
 import torch
@@ -17,7 +19,7 @@ from slr.training.samplers import BatchSampler
 from slr.training.samplers.images import ClipSampler, CropSampler, FrameSampler
 from slr.training.samplers.motion import MotionSampler
 from slr.training.samplers.static import PointsSampler, TrajectorySampler
-from slr.training.teacher import Teacher
+from slr.training.teacher import FreshTeacher, RoteTeacher, Teacher
 
 _SAMPLERS: dict[str, Callable[[Examples, Recipe, NetworkRecipe], BatchSampler]] = {
     "points": PointsSampler,
@@ -31,7 +33,9 @@ _SAMPLERS: dict[str, Callable[[Examples, Recipe, NetworkRecipe], BatchSampler]] 
 
 def seen_by(network: NetworkRecipe, examples: Examples) -> Examples:
     if network.uses_pixels and any(example.sample.has_pixels for example in examples.train):
-        examples = examples.only(lambda example: example.sample.has_pixels)
+        pictured = examples.only(lambda example: example.sample.has_pixels)
+        only_joints = [example for example in examples.train if network.drawn and not example.sample.has_pixels]
+        examples = replace(pictured, train=pictured.train + only_joints)
     return examples if network.input == "frame" else examples.with_hands()
 
 
@@ -40,7 +44,9 @@ def sampler_for(network: NetworkRecipe, recipe: Recipe, examples: Examples) -> B
 
 
 def teacher_for(network: NetworkRecipe, recipe: Recipe, examples: Examples) -> Teacher | None:
-    return Teacher(network.distil, examples, recipe.kind) if network.distil else None
+    if not network.distil:
+        return None
+    return (FreshTeacher if network.distil.fresh else RoteTeacher)(network.distil, examples, recipe.kind)
 
 
 def new_model(network: NetworkRecipe, labels: list[str], seed: int) -> nn.Module:
@@ -65,6 +71,11 @@ def new_model(network: NetworkRecipe, labels: list[str], seed: int) -> nn.Module
         ) from error
     except (ValueError, RuntimeError, AssertionError, KeyError) as error:
         raise DataError(f"{network.architecture} cannot be built with these settings and this size: {error}") from error
+    for pattern in network.freeze:
+        if not (frozen := [weight for name, weight in model.named_parameters() if fnmatchcase(name, pattern)]):
+            raise DataError(f"freeze: no weight of {network.architecture} has a name like {pattern!r}")
+        for weight in frozen:
+            weight.requires_grad_(False)
     return model
 
 

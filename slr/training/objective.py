@@ -24,7 +24,7 @@ def batch_loss(
     teacher: Teacher | None,
 ) -> Tensor:
     """`model` shares gradients between processes and is called once; `bare` is the same network without that."""
-    inputs, targets, _ = batch
+    inputs, targets = batch.inputs, batch.targets
     unlabelled, classes = sampler.unlabelled, sampler.classes
     extras, count, device = network.objective, len(inputs), next(bare.parameters()).device
     last = [module for module in bare.modules() if isinstance(module, nn.Linear)][-1]

@@ -34,10 +34,14 @@ def warp(pictures: Tensor, to_source: Tensor, size: int) -> Tensor:
     return functional.grid_sample(pictures, grid, padding_mode="border", align_corners=False)
 
 
-def with_joints(inputs: Tensor, places: Tensor, to_source: Tensor) -> Tensor:
-    """Draws each hand on its warped picture. `places` are fractions of the source, or NaN for no hand."""
-    moved = (places * 2 - 1 - to_source[:, None, :, 2]) @ to_source[:, :, :2].inverse().mT
-    pairs = zip(inputs.byte().numpy(), ((moved + 1) / 2).numpy(), strict=True)
+def carried(places: Tensor, to_source: Tensor) -> Tensor:
+    """Fractions of a source, as fractions of its warped picture."""
+    return ((places * 2 - 1 - to_source[:, None, :, 2]) @ to_source[:, :, :2].inverse().mT + 1) / 2
+
+
+def with_joints(inputs: Tensor, places: Tensor) -> Tensor:
+    """Draws a hand on each picture. `places` are fractions of it, or NaN for no hand."""
+    pairs = zip(inputs.byte().numpy(), places.numpy(), strict=True)
     return torch.tensor(np.stack([each if np.isnan(at).any() else overlaid(each, at) for each, at in pairs])).float()
 
 

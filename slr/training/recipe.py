@@ -84,10 +84,12 @@ class Distillation(Strict):
     teacher: str  # a model that knows every label
     weight: float = Field(default=1, gt=0)  # beside the cross-entropy
     temperature: float = Field(default=3, gt=0)
+    fresh: bool = False  # the teacher reads the joints of each augmented sample, and not each example once
 
 
 class NetworkRecipe(Design):
     start_from: str | None = None  # a checkpoint with this architecture and these labels, whose training goes on
+    freeze: list[str] = []  # weights that keep their first values, by patterns of their names, such as "*.stem.*"
     steps: int | None = Field(default=None, gt=0)
     epochs: float | None = Field(default=None, gt=0)  # counts only without `steps`
     batch: int = Field(default=128, gt=1)  # over all processes
@@ -103,6 +105,8 @@ class NetworkRecipe(Design):
     keep: Literal["loss", "accuracy", "last"] = "loss"  # which check's weights
     storage: Precision = "float16"
     posed: float = Field(default=0, ge=0, lt=1)  # share of each batch of joints that is posed ASL hands
+    drawn: float = Field(default=0, ge=0, lt=1)  # share of each batch of crops that is only an overlay, of any joints
+    backdrops: float = Field(default=0, ge=0, le=1)  # share of each batch of clips that gets a made-up backdrop
     augmentation: Augmentation = Augmentation()
     jitter: Jitter | None = None  # in place of `augmentation`, for pictures
     objective: Objective = Objective()
@@ -136,8 +140,13 @@ class NetworkRecipe(Design):
             and (self.overlay or self.objective != Objective()),
             "distil cannot be combined with mixup or cutmix": self.distil is not None
             and bool(self.objective.mixup or self.objective.cutmix),
+            "fresh distillation applies only to points, a trail or a crop": bool(self.distil and self.distil.fresh)
+            and self.input not in ("points", "trail", "crop"),
             "prune and distil apply only to networks that train by gradient": issubclass(architecture.module, TwoStage)
             and bool(self.prune or self.distil),
+            "drawn applies only to a crop with an overlay": self.drawn > 0
+            and not (self.input == "crop" and self.overlay),
+            "backdrops apply only to a clip": self.backdrops > 0 and self.input != "clip",
             "jitter applies only to pictures": self.jitter is not None and self.input not in _PICTURES,
         }
         if fault := next((message for message, applies in faults.items() if applies), None):

@@ -79,7 +79,7 @@ def fit(
         for optimizer, saved_state in zip(optimizers, state["optimizers"], strict=True):
             optimizer.load_state_dict(saved_state)
     shared, *optimizers = team.prepare(model, *optimizers)
-    halved = torch.autocast(team.device.type, torch.bfloat16, network.bfloat16 and _has_bfloat16(team.device))
+    halved = _halved(network, team.device)
 
     started, saved = time.monotonic() - state["seconds"], time.monotonic()
     quiet = None if team.is_main_process and state_file else True
@@ -109,7 +109,8 @@ def fit(
         state.update(step=step, seconds=time.monotonic() - started)
         if checking := step % math.ceil(steps / network.checks) == 0 or step == steps:
             # Averaged, so that all processes make the same choices.
-            logits = team.reduce(_predict(model, sampler.val[0], team.device).to(team.device), "mean").cpu()
+            with halved:
+                logits = team.reduce(_predict(model, sampler.val[0], team.device).to(team.device), "mean").cpu()
             point = _point(state, logits, sampler.val[1])
             # Weights that are still being pruned are no rivals.
             rivals = [old for old in state["curve"] if sparsity(network.prune, old["step"] / steps) == network.prune]
@@ -150,8 +151,9 @@ def _optimizers(model: nn.Module, network: NetworkRecipe) -> list[torch.optim.Op
     return [adam, torch.optim.Muon(list(hidden), weight_decay=network.weight_decay, adjust_lr_fn="match_rms_adamw")]
 
 
-def _has_bfloat16(device: torch.device) -> bool:
-    return torch.cuda.is_bf16_supported() if device.type == "cuda" else device.type == "cpu" and has_bfloat16()
+def _halved(network: NetworkRecipe, device: torch.device) -> torch.autocast:
+    able = torch.cuda.is_bf16_supported() if device.type == "cuda" else device.type == "cpu" and has_bfloat16()
+    return torch.autocast(device.type, torch.bfloat16, network.bfloat16 and able)
 
 
 def _rate(network: NetworkRecipe, step: int, steps: int) -> float:
@@ -188,9 +190,10 @@ def _solve(model: TwoStage, sampler: BatchSampler, network: NetworkRecipe, steps
     started, device = time.monotonic(), accelerator().device
     model.to(device)
     batches = (sampler.draw(network.batch) for _ in tqdm(range(steps), network.architecture, disable=None))
-    features, targets = map(
-        torch.cat, zip(*((_predict(model.features, x, device), y) for x, y, _ in batches), strict=True)
+    pairs = (
+        (_halved(network, device)(_predict)(model.features, each.inputs, device), each.targets) for each in batches
     )
+    features, targets = map(torch.cat, zip(*pairs, strict=True))
     model.solve(features, targets)
     logits = _predict(model.to(device), sampler.val[0], device)
     loss = functional.cross_entropy(model.cpu().classify(features), targets).item()
@@ -201,7 +204,7 @@ def _solve(model: TwoStage, sampler: BatchSampler, network: NetworkRecipe, steps
 @torch.no_grad()
 def _predict(model: nn.Module, inputs: Tensor, device: torch.device) -> Tensor:
     model.eval()
-    return torch.cat([model(batch.to(device).float()).cpu() for batch in inputs.split(32)])
+    return torch.cat([model(batch.to(device).float()).float().cpu() for batch in inputs.split(32)])
 
 
 def fit_ensemble_weights(logits: list[Tensor], targets: Tensor) -> list[float]:

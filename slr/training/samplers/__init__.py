@@ -12,6 +12,7 @@ class Batch(NamedTuple):
     inputs: Tensor
     targets: Tensor
     examples: Tensor  # which training example each was made from, or -1
+    joints: Tensor | None = None  # of each hand as it is shown, for a teacher
 
 
 class BatchSampler:

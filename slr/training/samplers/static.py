@@ -85,16 +85,17 @@ class PointsSampler(StaticSampler):
             joints[:posed], targets[:posed], roll[:posed] = self._posed[poses], self._posed_targets[poses], 0
             chosen[:posed] = -1
         joints = posing.bend(joints, self._augmentation.bend, self._augmentation.bone_length)
-        return Batch(posing.viewed(joints, roll, self._augmentation.turn, self._augmentation.stretch), targets, chosen)
+        joints = posing.viewed(joints, roll, self._augmentation.turn, self._augmentation.stretch)
+        return Batch(joints, targets, chosen, joints)
 
 
 class TrajectorySampler(PointsSampler):
     """Photos have no past, so each hand is given one: it settles from a nearby pose, with the tracker's tremor."""
 
     def draw(self, count: int) -> Batch:
-        joints, targets, chosen = super().draw(count)
+        joints, targets, chosen, _ = super().draw(count)
         earlier = posing.bend(joints, 3 * self._augmentation.bend, self._augmentation.bone_length)
         settled = (torch.linspace(0, 1, self._frames) + torch.rand(count, 1) * 1.5).clamp(max=1)
         tremor = joints.std(1).mean(1)[:, None, None, None] * torch.rand(count, 1, 1, 1) * self._augmentation.bend
         trajectory = earlier[:, None].lerp(joints[:, None], settled[..., None, None])
-        return Batch(trajectory + torch.randn_like(trajectory) * tremor, targets, chosen)
+        return Batch(trajectory + torch.randn_like(trajectory) * tremor, targets, chosen, joints)
