@@ -57,7 +57,7 @@ def test_adaptive_wolves_close_in_sooner_than_plain_ones():
     assert early_spread("adaptive-grey-wolf") < early_spread("grey-wolf") * 0.75
 
 
-@pytest.mark.parametrize("name", ["grey-wolf", "tuna-swarm", "particle-swarm"])
+@pytest.mark.parametrize("name", ["grey-wolf", "adaptive-grey-wolf", "tuna-swarm", "particle-swarm"])
 def test_each_swarm_beats_random_search(name):
     def typical(make):
         return np.median([optimise(make(seed), 96).best_value for seed in range(5)])

@@ -73,12 +73,12 @@ def _study(
     # Only finished trials reach the journal, so an interruption leaves no gap in a generation or in the budget.
     journal = optuna.create_study(storage=storage, study_name=f"{name}-{seed}", load_if_exists=True)
     finished = journal.get_trials(states=[TrialState.COMPLETE])
-    study = optuna.create_study(sampler=_sampler(plan, name, seed, len(finished)))
+    study = optuna.create_study(sampler=new_sampler(plan, name, seed, len(finished)))
     study.add_trials(finished)
     _copy_attributes(journal, study)
     done, budget = len(finished), plan.trials
     if name == "grid":
-        budget = len(points := _grid(plan, seed))
+        budget = len(points := grid(plan, seed))
         for point in points[done:]:
             study.enqueue_trial(point)
     with tqdm(desc=journal.study_name, total=budget, initial=done, unit="trial", disable=None) as progress:
@@ -110,7 +110,7 @@ def _copy_attributes(source: optuna.Study, target: optuna.Study) -> None:
             target.set_user_attr(key, value)
 
 
-def _grid(plan: Plan, seed: int) -> list[dict[str, Any]]:
+def grid(plan: Plan, seed: int) -> list[dict[str, Any]]:
     """In the order of Optuna's GridSampler, which itself works only inside `study.optimize`."""
     count = max(2, int(plan.trials ** (1 / len(plan.space)) + 1e-9))
     axes = {
@@ -124,7 +124,7 @@ def _grid(plan: Plan, seed: int) -> list[dict[str, Any]]:
     return [dict(zip(axes, points[at], strict=True)) for at in order[: plan.trials]]
 
 
-def _sampler(plan: Plan, name: SamplerName, seed: int, asked: int) -> BaseSampler:
+def new_sampler(plan: Plan, name: SamplerName, seed: int, asked: int) -> BaseSampler:
     if name in SWARMS:
         return SWARMS[name](plan.distributions, plan.trials, plan.population, seed)
     seed += 1000 * asked  # or a resumed study would draw its first trials again

@@ -46,20 +46,14 @@ class Swarm(BaseSampler):
         """`trials` is the whole budget: the rules go from exploring to refining as it is spent."""
         self._space, self._population, self._seed = space, population, seed
         self._generations = math.ceil(trials / population)
+        self._past: tuple[object, list[_Visit]] = (None, [])  # which all members of a generation share
 
     def infer_relative_search_space(self, study: Study, trial: FrozenTrial) -> Space:
         return self._space
 
     def sample_relative(self, study: Study, trial: FrozenTrial, search_space: Space) -> dict[str, Any]:
         generation, member = divmod(trial.number, self._population)
-        sign = 1 if study.direction == StudyDirection.MINIMIZE else -1
-        moves = study.user_attrs
-        past = [
-            _Visit(old.number % self._population, sign * old.values[0], {k: np.array(v) for k, v in kept.items()})
-            for old in study.get_trials(deepcopy=False, states=[TrialState.COMPLETE])
-            if old.number < generation * self._population
-            and (kept := moves.get(f"move {old.number}") or old.system_attrs.get("move"))  # as older studies have it
-        ]
+        past = self._visits(study, before=generation * self._population)
         rng = np.random.default_rng([self._seed, trial.number])
         if any(visit.member == member for visit in past):
             move = self._move(past, member, min(generation, self._generations), rng)
@@ -69,6 +63,24 @@ class Swarm(BaseSampler):
         study.set_user_attr(f"move {trial.number}", {k: v.tolist() for k, v in move.items()})
         places = ((move["position"] + 1) / 2).tolist()
         return {name: value_at(search_space[name], place) for name, place in zip(search_space, places, strict=True)}
+
+    def _visits(self, study: Study, before: int) -> list[_Visit]:
+        done = [old for old in study.get_trials(deepcopy=False, states=[TrialState.COMPLETE]) if old.number < before]
+        if self._past[0] != (key := (study.study_name, len(done))):
+            sign, moves = 1 if study.direction == StudyDirection.MINIMIZE else -1, study.user_attrs
+            self._past = (
+                key,
+                [
+                    _Visit(
+                        old.number % self._population, sign * old.values[0], {k: np.array(v) for k, v in kept.items()}
+                    )
+                    for old in done
+                    if (
+                        kept := moves.get(f"move {old.number}") or old.system_attrs.get("move")
+                    )  # as older studies have it
+                ],
+            )
+        return self._past[1]
 
     def sample_independent(self, study: Study, trial: FrozenTrial, name: str, distribution: BaseDistribution) -> Any:
         return RandomSampler(self._seed + trial.number).sample_independent(study, trial, name, distribution)
@@ -93,15 +105,22 @@ class GreyWolf(Swarm):
         reach = 2 * (1 - generation / self._generations)
         fresh = {"step": rng.uniform(-reach, reach, leaders.shape), "pull": rng.uniform(0, 2, leaders.shape)}
         move = self._adapt(fresh, past, generation)
-        distances = np.abs(move["pull"] * leaders - _own(past, member)[-1].position)
+        distances = self._distances(move["pull"], leaders, _own(past, member)[-1].position)
         return move | {"position": (leaders - move["step"] * distances).mean(axis=0)}
+
+    def _distances(self, pull: np.ndarray, leaders: np.ndarray, wolf: np.ndarray) -> np.ndarray:
+        return np.abs(pull * leaders - wolf)
 
     def _adapt(self, fresh: Move, past: list[_Visit], generation: int) -> Move:
         return fresh
 
 
 class AdaptiveGreyWolf(GreyWolf):
-    """The GWO-CTransNet paper's variant: coefficients lean on the mean of those that have improved a wolf."""
+    """The GWO-CTransNet paper's equations 12 to 18. Coefficients lean on the mean of those that improved a wolf."""
+
+    def _distances(self, pull: np.ndarray, leaders: np.ndarray, wolf: np.ndarray) -> np.ndarray:
+        """With their sign. Without it, a mean step that is not zero would push the whole pack one way."""
+        return pull * (leaders - wolf)
 
     def _adapt(self, fresh: Move, past: list[_Visit], generation: int) -> Move:
         latest, improved = dict[int, float](), []
