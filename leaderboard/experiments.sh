@@ -16,31 +16,45 @@ experiment() {
   # shellcheck disable=SC2086
   slr benchmark accuracy "$data/$set" --model "$model" --family "$family" $options >/dev/null
   if [[ $set == asl-alphabet && $family != ablation ]]; then # one person taught it; how does it do on strangers?
-    slr benchmark accuracy "$data/asl-letters" --model "$model" --family "$family" --every 7 --robustness 0 >/dev/null
+    local every=7
+    [[ $run =~ ^(dual-path|gwo) ]] && every=1
+    slr benchmark accuracy "$data/asl-letters" --model "$model" --family "$family" --every "$every" --robustness 0 >/dev/null
   fi
 }
 
 experiment asl-alphabet-ensemble other asl-alphabet asl-alphabet "--robustness 60"
 
-experiment ct-net-overlay-long paper papers/ct-net-overlay asl-alphabet "--robustness 60" \
-  size=128 settings.frozen=2 steps=440 batch=24 learning_rate=2e-4 schedule=cosine clip_gradient=1.0 checks=2 data.val_per_label=10
-experiment asl-alphabet-joined other asl-alphabet-joined asl-alphabet "--every 3 --robustness 0" steps=1 learning_rate=1e-9
+# At the paper's 224 pixels. The early stages stay as pretrained, and so do depthwise kernels, whose gradient is slow.
+quick=(bfloat16=true storage=int8 clip_gradient=1.0 batch=24)
+convnext=(settings.frozen=2 'freeze=["*.conv_dw.*"]')
+until_level=("${quick[@]}" "${convnext[@]}" learning_rate=1e-4 checks=160 patience=3 data.val_per_label=12)
+experiment ct-net-uniform paper papers/ct-net asl-alphabet "--robustness 0" "${until_level[@]}"
+experiment ct-net-sequential paper papers/ct-net-sequential asl-alphabet "--protocol sequential --robustness 0" \
+  "${until_level[@]}" checks=80
+experiment ct-net-overlay paper papers/ct-net-overlay asl-alphabet "--robustness 0" "${until_level[@]}"
 
-# One small budget for CT-Net's three protocols and the baselines.
-short=(size=96 steps=100 batch=16 schedule=cosine clip_gradient=1.0 checks=1 data.val_per_label=5)
-sample="--every 7 --robustness 0"
-experiment ct-net-uniform paper papers/ct-net asl-alphabet "$sample" "${short[@]}" learning_rate=3e-4
-experiment ct-net-overlay paper papers/ct-net-overlay asl-alphabet "$sample" "${short[@]}" learning_rate=3e-4
-experiment ct-net-sequential paper papers/ct-net-sequential asl-alphabet "--protocol sequential --every 3 --robustness 0" \
-  "${short[@]}" learning_rate=3e-4
-for each in convnext-tiny:3e-4 resnet18:3e-3 mobilenetv3:2e-3 efficientnet-b0:2e-3 resnet18-svm:1 resnet18-xgboost:1; do
-  experiment "${each%:*}" baseline "baselines/${each%:*}" asl-alphabet "$sample" "${short[@]}" "learning_rate=${each#*:}"
+# One budget for CT-Net and its baselines, each with a learning rate that suits it.
+equal=("${quick[@]}" steps=160 schedule=cosine checks=2 data.val_per_label=6)
+baseline() { experiment "$1" baseline "baselines/$1" asl-alphabet "--robustness 0" "${equal[@]}" "${@:2}"; }
+experiment ct-net-equal-budget paper papers/ct-net asl-alphabet "--robustness 0" "${equal[@]}" "${convnext[@]}" learning_rate=3e-4
+baseline convnext-tiny learning_rate=3e-4 'freeze=["*.conv_dw.*", "*.stem.*", "*.stages.[01].*"]'
+baseline resnet18 learning_rate=3e-3
+baseline mobilenetv3 learning_rate=2e-3 'freeze=["*.conv_dw.*"]' storage=float16
+baseline efficientnet-b0 learning_rate=2e-3 'freeze=["*.conv_dw.*"]' storage=float16
+baseline vit learning_rate=3e-4 'freeze=["*_embed*", "*.cls_token", "*.blocks.[0-7].*"]'
+baseline resnet18-svm storage=float32
+baseline resnet18-xgboost storage=float32
+
+# The paper's ablation, on the overlay. Only ConvNeXt's last stage and the Transformer learn.
+for each in 2x8 1x8 3x8 4x8 2x4 2x12; do
+  experiment "ct-net-$each" ablation papers/ct-net-overlay asl-alphabet "--every 5 --robustness 0" "${equal[@]}" "${convnext[@]}" \
+    settings.frozen=3 steps=100 checks=1 learning_rate=4e-4 data.per_label=100 "settings.layers=${each%x*}" "settings.heads=${each#*x}"
 done
-experiment vit baseline baselines/vit asl-alphabet "--every 14 --robustness 0" "${short[@]}" learning_rate=1e-4 steps=50
+
+experiment dual-path-random paper papers/dual-path asl-alphabet "--protocol random --robustness 60" \
+  bfloat16=true learning_rate=3e-3 steps=3000 checks=10
 
 plain=(objective.mixup=0 objective.cutmix=0 objective.adversarial=0 objective.contrastive=0 learning_rate=3e-3)
-experiment dual-path-random paper papers/dual-path asl-alphabet "--protocol random --robustness 60" \
-  "${plain[@]}" steps=3000 checks=6
 experiment dual-path-by-number paper papers/dual-path asl-alphabet "--robustness 60" \
   "${plain[@]}" steps=3000 checks=6 data.protocol=own
 
@@ -57,14 +71,16 @@ for each in plain:settings.enhance=true no-enhancement:settings.enhance=false mi
     "${tiny[@]}" 'data.unlabelled=["val"]' "${each#*:}"
 done
 
-experiment gwo-ctransnet-random paper papers/gwo-ctransnet asl-alphabet "--protocol random-70 --robustness 60" checks=5
-experiment gwo-ctransnet-clips ablation papers/gwo-ctransnet-clips isl-emergency "--robustness 0"
+# As many samples as the paper's 10 epochs of all 87,000 photos.
+experiment gwo-ctransnet-random paper papers/gwo-ctransnet asl-alphabet "--protocol random-70 --robustness 60" \
+  bfloat16=true steps=9516 checks=15
+experiment gwo-ctransnet-clips paper papers/gwo-ctransnet-clips isl-emergency "--robustness 0"
 experiment gwo-ctransnet-clips-words ablation papers/gwo-ctransnet-clips isl-emergency "--robustness 0" \
   settings.words=sentence-transformers/all-MiniLM-L6-v2
 
 experiment ect-paper paper papers/ect isl-emergency "--robustness 0"
 for each in whole:grain=true no-grain:grain=false no-cnn:cnn=false no-irffn:irffn=false; do
-  experiment "ect-${each%:*}" ablation ect-atso isl-emergency "--robustness 0" steps=350 checks=1 "settings.${each#*:}"
+  experiment "ect-${each%:*}" ablation ect-atso isl-emergency "--robustness 0" steps=353 checks=1 backdrops=0 "settings.${each#*:}"
 done
 
 # The long runs of the LSTM and 3D CNN paper. Their curves are in the records.
@@ -73,7 +89,13 @@ experiment 3d-cnn-2000-epochs paper papers/3d-cnn isl-emergency "--labels-of run
 
 # Pruning and distillation, each on a shipped recipe with nothing else changed.
 experiment lstm-pruned ablation parts/lstm asl-letters "--robustness 0" prune=0.6
-experiment lstm-distilled ablation parts/lstm asl-letters "--robustness 0" distil.teacher=letters
+experiment lstm-untaught ablation parts/lstm asl-letters "--robustness 0" distil.weight=1e-9
 experiment 3d-cnn-pruned ablation parts/3d-cnn wlasl100 "--labels-of lstm-3dcnn --robustness 0" prune=0.6
 experiment 3d-cnn-distilled ablation parts/3d-cnn wlasl100 "--labels-of lstm-3dcnn --robustness 0" distil.teacher=asl-words
-experiment gwo-ctransnet-distilled ablation gwo-ctransnet asl-letters "--robustness 0" distil.teacher=ct-net
+
+# The samplers, with the populations of the GWO-CTransNet and ECT-ATSO papers.
+for each in 10:30 50:12; do
+  if [[ samplers-$each =~ $only ]]; then
+    slr benchmark samplers "$data/asl-letters" --population "${each%:*}" --generations "${each#*:}" >/dev/null
+  fi
+done

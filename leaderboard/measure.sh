@@ -20,13 +20,15 @@ for model in "${letters[@]}"; do
   measure "results/asl-letters-$model" accuracy asl-letters --model "$model"
 done
 measure results/asl-letters-dual-path-cnn accuracy asl-letters --model leaderboard/checkpoints/dual-path-cnn --family ablation
+measure results/asl-letters-ect-letters accuracy asl-letters --model $kept/ect-letters
 measure results/asl-letters-landmarks-letters accuracy asl-letters --variant landmarks
 measure results/asl-digits-digits accuracy asl-digits --model digits
-measure results/asl-spelling-letters spelling asl-spelling
-measure results/asl-spelling-val-letters spelling asl-spelling --split val
-measure results/asl-spelling-auto spelling asl-spelling --model auto
-measure results/asl-spelling-val-auto spelling asl-spelling --model auto --split val
-measure results/asl-fluent-val-letters accuracy asl-fluent.csv --split val --aspect 0.56
+shaped=(--saw-split --notes "A test clip showed how far back a J may start.")
+measure results/asl-spelling-letters spelling asl-spelling "${shaped[@]}"
+measure results/asl-spelling-val-letters spelling asl-spelling --split val --saw-split
+measure results/asl-spelling-auto spelling asl-spelling --model auto "${shaped[@]}"
+measure results/asl-spelling-val-auto spelling asl-spelling --model auto --split val --saw-split
+measure results/asl-fluent-val-letters accuracy asl-fluent.csv --split val --aspect 0.56 --saw-split
 
 measure results/wlasl2000-asl-words accuracy wlasl2000 --model asl-words
 measure results/wlasl2000-by-signer accuracy wlasl2000 --model $kept/asl-words-by-signer --protocol by-signer
@@ -39,8 +41,8 @@ done
 measure results/wlasl12-lstm-3dcnn accuracy wlasl100 --model lstm-3dcnn --labels-of lstm-3dcnn --robustness 0
 measure results/wlasl12-asl-words accuracy wlasl100 "${narrowed[@]}" --labels-of lstm-3dcnn
 measure results/include50-isl-words accuracy include50.parquet --model isl-words
-measure results/isl-emergency-motion-net accuracy isl-emergency --model leaderboard/checkpoints/isl-emergency --robustness 32
-measure results/isl-emergency-ect-atso accuracy isl-emergency --model ect-atso --robustness 32
+measure results/isl-emergency-motion-net accuracy isl-emergency --model leaderboard/checkpoints/isl-emergency --robustness 96
+measure results/isl-emergency-ect-atso accuracy isl-emergency --model ect-atso --robustness 96
 
 # Exported variants. The bundles are made again from the committed weights, so they are not kept.
 # exported MODEL FORMAT PRECISION SET OPTION...
@@ -66,11 +68,11 @@ exported ect-atso openvino -int8 isl-emergency
 
 # Bundles, and models that experiments.sh left in runs/ are timed with the shipped ones.
 trained() { for run in "$@"; do [[ -d runs/$run ]] && echo "runs/$run"; done; true; }
-photo_runs=(asl-alphabet-{ensemble,joined} ct-net-{overlay-long,uniform,overlay,sequential} convnext-tiny vit resnet18{,-svm,-xgboost}
-  mobilenetv3 efficientnet-b0 dual-path-{random,by-number} gwo-ctransnet-{random,distilled} lstm-{pruned,distilled}
+photo_runs=(asl-alphabet-ensemble ct-net-{uniform,overlay,sequential,equal-budget} convnext-tiny vit resnet18{,-svm,-xgboost}
+  mobilenetv3 efficientnet-b0 dual-path-{random,by-number} gwo-ctransnet-random lstm-{pruned,untaught}
   {letters,dual-path,gwo-ctransnet,lstm-3dcnn,digits}-openvino-int8 ct-net-openvino letters-{onnx-int8,litert,litert-int8})
 # shellcheck disable=SC2046
-measure costs/photos cost asl-letters --model "${letters[@]}" digits leaderboard/checkpoints/dual-path-cnn $(trained "${photo_runs[@]}")
+measure costs/photos cost asl-letters --model "${letters[@]}" digits $kept/{dual-path-cnn,ect-letters} $(trained "${photo_runs[@]}")
 # shellcheck disable=SC2046
 measure costs/clips cost isl-emergency --model ect-atso lstm-3dcnn leaderboard/checkpoints/isl-emergency \
   $(trained ect-{paper,whole,no-grain,no-cnn,no-irffn} gwo-ctransnet-clips 3d-cnn-{pruned,distilled} \

@@ -21,6 +21,13 @@ def squeezed(label: str) -> str:
     return "".join(letter for letter in folded(label) if letter not in " -_/()") or label
 
 
+def printable(text: str) -> str:
+    """Without the line breaks and control characters that a terminal would obey."""
+    return "".join(
+        " " if unicodedata.category(letter) in ("Cc", "Zl", "Zp") else letter for letter in text.translate(_UNSEEN)
+    )
+
+
 def letters(text: str) -> list[str]:
     """What a reader takes for its letters, each of which may be several code points, as कि is."""
     if text.isascii():

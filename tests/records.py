@@ -17,7 +17,7 @@ def measured(right):
 
 def result(name, right, seed=0, **fields):
     """A model that read the first `right` of 20 samples."""
-    return Result(
+    usual = dict(
         command="made up",
         versions={},
         hardware="none",
@@ -44,5 +44,5 @@ def result(name, right, seed=0, **fields):
             "fingerprint": "0",
         },
         **measured(right),
-        **fields,
     )
+    return Result(**usual | fields)

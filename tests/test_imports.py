@@ -3,9 +3,9 @@ import re
 from tests.conftest import ROOT
 
 # Each may import only those before it.
-LAYERS = """errors labels landmarks runtime media tracking checkpoints recognition lettering annotations captions
-    rendering workers cards data teaching learning models leaderboard explain export training search hub ui benchmark
-    cli"""
+LAYERS = """errors outputs labels landmarks runtime media tracking checkpoints recognition lettering annotations
+    captions rendering workers cards data teaching learning models leaderboard explain export training search hub ui
+    benchmark cli"""
 
 
 def test_imports_point_one_way():

@@ -15,7 +15,7 @@ from slr.checkpoints import SHIPPED, shipped_names
 from slr.data.datasets import read_dataset
 from slr.data.variants import CORRUPTIONS, vary_photo
 from slr.landmarks import FrameLandmarks
-from slr.leaderboard import boards, columns
+from slr.leaderboard import boards, formats
 from slr.leaderboard.records import RECORDS, Predictions, Result, read, write
 from slr.leaderboard.scores import score
 from slr.tracking import find_hands
@@ -48,8 +48,9 @@ def test_one_command_adds_a_row_in_which_a_missed_hand_counts_as_wrong(cli, benc
     scores = record["scores"]
     assert (scores["accuracy"], scores["hands_found"], scores["by_class"]["L"]["recall"]) == (0.25, 0.5, 0.5)
     assert scores["calibration_error"] == pytest.approx(0.25, abs=0.03)
-    assert list(record["robustness"]) == ["plain", *CORRUPTIONS] and str(photos) not in record["command"]
-    (row,) = json.loads(cli("leaderboard", "--json", "--records", tmp_path / "board")[1])
+    assert list(record["robustness"]) == ["plain", "low-light", "occlusion", "blur", "clutter"]
+    assert str(photos) not in record["command"]
+    (row,) = json.loads(cli("leaderboard", "--json", "--only-local", "--records", tmp_path / "board")[1])
     assert (row["rank"], row["model"], row["accuracy"], row["notes"]) == (1, "letters", 0.25, "a first try")
     assert cli("leaderboard", "verify", "--records", tmp_path / "board")[0] == 0
 
@@ -79,7 +80,7 @@ def test_character_errors_are_edits_over_letters(benchmark, clip, tmp_path):
 
 def test_a_model_is_not_ranked_on_what_it_trained_on(cli, benchmark, photos, tmp_path):
     assert benchmark("accuracy", photos.rename(tmp_path / "asl-alphabet"), "--robustness", 0)["saw_split"]
-    (row,) = json.loads(cli("leaderboard", "--json", "--records", tmp_path / "board")[1])
+    (row,) = json.loads(cli("leaderboard", "--json", "--only-local", "--records", tmp_path / "board")[1])
     assert row["rank"] is None and "Not ranked" in row["notes"]
 
 
@@ -89,7 +90,7 @@ def test_costs_of_one_run_join_the_rows_of_the_same_weights(cli, benchmark, phot
     # The MLP is all dense layers, and it is run on a hand and on its mirror image.
     assert small["flops"] == pytest.approx(4 * small["parameters"], rel=0.2) and small["flops"] < large["flops"]
     assert large["megabytes"] == pytest.approx(2 * large["parameters"] / 1e6, rel=0.2) and small["peak_memory_mb"] > 50
-    (row,) = json.loads(cli("leaderboard", "--json", "--records", tmp_path / "board")[1])
+    (row,) = json.loads(cli("leaderboard", "--json", "--only-local", "--records", tmp_path / "board")[1])
     assert row["model_ms_p50"] == small["model_ms"]["p50"]
 
 
@@ -146,13 +147,13 @@ def test_seeds_are_one_row_and_are_compared_in_pairs(cli, tmp_path):
     for name, counts in rights.items():
         for seed, count in enumerate(counts):
             write(result(name, count, seed), tmp_path / f"results/{name}{seed}.json")
-    first = json.loads(cli("leaderboard", "--json", "--records", tmp_path)[1])[0]
+    first = json.loads(cli("leaderboard", "--json", "--only-local", "--records", tmp_path)[1])[0]
     assert (first["seeds"], first["accuracy"], first["deviation"]) == (3, 0.75, 0.05)
     paired = cli("leaderboard", "compare", "first", "second", "--records", tmp_path)[1]
-    assert f"+18.3 points, p = {stats.ttest_rel(rights['first'], rights['second']).pvalue:.2g} (paired t-test" in paired
-    assert (
-        f"p = {2 * 0.5**6:.2g} (McNemar" in cli("leaderboard", "compare", "first", "single", "--records", tmp_path)[1]
-    )
+    each_sample = [np.mean([np.arange(20) < count for count in rights[name]], 0) for name in ("first", "second")]
+    p_value = max(stats.ttest_rel(*each).pvalue for each in (each_sample, (rights["first"], rights["second"])))
+    assert f"+18.3 points, p = {p_value:.2g} (paired t-test" in paired
+    assert "+35.0 points" in cli("leaderboard", "compare", "first", "single", "--records", tmp_path)[1]
 
 
 @pytest.mark.parametrize(
@@ -164,7 +165,7 @@ def test_seeds_are_one_row_and_are_compared_in_pairs(cli, tmp_path):
         (lambda record: record["model"].update(source="digits"), "other weights than the committed digits"),
         (lambda record: record.update(family="shipped"), "not a shipped model"),
         (lambda record: record["predictions"].update(table="AAAA"), "table is damaged"),
-        (lambda record: record.update(format_version=2), "newer slr"),
+        (lambda record: record.update(format_version=3), "newer slr"),
         (lambda record: record.update(acuracy=1), "acuracy: unknown key"),
     ],
 )
@@ -188,14 +189,14 @@ def test_verify_notices_changed_weights(cli, benchmark, photos, tmp_path, monkey
 
 def test_names_and_notes_stay_text_in_csv_and_the_terminal(cli, tmp_path):
     write(result("=1+1", 10, notes='@SUM(A1),"\x1b[2J'), tmp_path / "results/odd.json")
-    (row,) = csv.DictReader(io.StringIO(columns.as_csv(boards.load(tmp_path).rows)))
+    (row,) = csv.DictReader(io.StringIO(formats.as_csv(boards.load(tmp_path).rows)))
     assert (row["model"], row["notes"], row["accuracy"]) == ("'=1+1", "'@SUM(A1),\"\x1b[2J", "0.5")
     assert "\x1b" not in cli("leaderboard", "--records", tmp_path)[1]
 
 
 @given(st.lists(st.tuples(st.integers(1, 5), st.integers(1, 5)), min_size=1))
 def test_the_pareto_front_is_what_nothing_beats(points):
-    rows = [boards.Row("", [], True, {"rank": 1, "model_ms_p50": ms, "accuracy": share}) for ms, share in points]
+    rows = [boards.Row("", [], {"model_ms_p50": ms, "accuracy": share}, cost=True) for ms, share in points]
     unbeaten = {p for p in points if not any(q != p and q[0] <= p[0] and q[1] >= p[1] for q in points)}
     assert [(row.values["model_ms_p50"], row.values["accuracy"]) for row in boards.pareto_front(rows)] == sorted(
         unbeaten

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import platform
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Literal
@@ -57,10 +57,10 @@ def _ends(stored: dict[str, Any]) -> list[tuple[dict[str, Any], dict[str, Any]]]
     return own + [end for earlier in stored.get("started_from", []) if earlier for end in _ends(earlier)]
 
 
-def saw_split(trained: Training | None, dataset: str, protocol: str, split: str) -> bool:
+def saw_split(trained: Training | None, names: Collection[str], protocol: str, split: str) -> bool:
     """Under another protocol, a model's training files are scattered through every split."""
     return bool(trained) and any(
-        Path(data["path"]).name == dataset
+        Path(data["path"]).name in names
         and (
             split in data["train"] + data["val"] + data.get("unlabelled", [])
             or (data["protocol"] != protocol and {data["protocol"], protocol} != {"own", "sequential"})

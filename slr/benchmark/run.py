@@ -7,7 +7,7 @@ from typing import Any
 
 import slr
 from slr.benchmark import provenance
-from slr.checkpoints import open_checkpoints, shipped_names
+from slr.checkpoints import file_hash, open_checkpoints, shipped_names
 from slr.data.datasets import read_dataset
 from slr.data.recordings import recordings, synonyms
 from slr.data.samples import NO_SIGN, Sample
@@ -15,12 +15,16 @@ from slr.data.splits import Protocol
 from slr.data.variants import PLAIN
 from slr.errors import DataError
 from slr.labels import squeezed
+from slr.leaderboard import tasks
+from slr.leaderboard.entries import stored_ids
 from slr.leaderboard.records import Check, CostRun, Data, Family, Result
 from slr.tracking.reference import require_mediapipe
 
 
 @dataclass(frozen=True)
-class Task:
+class Selection:
+    """Which samples of a data set are measured, and how."""
+
     dataset: Path
     protocol: Protocol = "own"
     split: str = "test"
@@ -37,43 +41,59 @@ class Task:
         return [sample for sample in read_dataset(self.dataset) if sample.recording]
 
     def read(self) -> tuple[list[Sample], Data]:
+        samples, data = self.read_by_id()
+        return list(samples.values()), data
+
+    def read_by_id(self) -> tuple[dict[str, Sample], Data]:
         everyone = read_dataset(self.dataset, self.protocol, self.aspect)
         samples = [sample for sample in everyone if sample.split == self.split]
         if self.labels_of:
             known = {squeezed(label) for part in open_checkpoints(self.labels_of) for label in part.config.labels}
             samples = [sample for sample in samples if squeezed(sample.label) in known]
-        samples = samples[:: max(1, self.every)]
         if not samples:
             raise DataError(f"{self.dataset}: it has no such samples in a {self.split} split")
         if self.variant != PLAIN and (not samples[0].has_pixels or (samples[0].is_still and self.variant == "15-fps")):
             raise DataError(f"{self.dataset}: its samples have no {self.variant} variant")
-        return samples, Data(
+        found, every = tasks.by_id(samples, self.dataset), max(1, self.every)
+        task = tasks.holding(found, self.protocol, some_labels=bool(self.labels_of)) if self.split == "test" else None
+        found = dict(list((task.arranged(found) if task else found).items())[::every])
+        fingerprint = provenance.fingerprint(list(found.values()))
+        if task:
+            return found, task.data(fingerprint, self.variant, every)
+        return found, Data(
             name=self.dataset.resolve().name,
             protocol=self.protocol,
             split=self.split,
             variant=self.variant,
-            every=self.every,
+            every=every,
             labels_of=self.labels_of,
             signers=provenance.signers(everyone, self.split),
-            fingerprint=provenance.fingerprint(samples),
+            fingerprint=fingerprint,
         )
 
 
-def result(measure: str, model: str, task: Task, command: str, corruptions: int, about: dict[str, Any]) -> Result:
-    """`measure` is accuracy or spelling. `about` may hold the row's name, family and notes."""
+def result(
+    measure: str, model: str, chosen: Selection, command: str, corruptions: int, about: dict[str, Any]
+) -> Result:
+    """`measure` is accuracy or spelling. `about` may hold the row's name, family, notes and saw_split."""
     from slr.benchmark.quality import accuracy, spelling
 
-    (samples, data), recognizer = task.read(), slr.load(model, vocabulary=task.vocabulary, prior=task.prior)
+    by_id, data = chosen.read_by_id()
+    samples, recognizer = list(by_id.values()), slr.load(model, vocabulary=chosen.vocabulary, prior=chosen.prior)
     held = measure == "spelling" or samples[0].is_still
     classifier = (recognizer.static if held else recognizer.dynamic) or recognizer.static or recognizer.dynamic
     assert classifier
     trained = provenance.training(classifier.checkpoint)
     if measure == "spelling":
-        found: dict[str, Any] = {"typed": spelling.transcribe(recognizer, _clips(samples, task))}
+        found: dict[str, Any] = {"typed": spelling.transcribe(recognizer, _clips(samples, chosen))}
     else:
-        found = accuracy.measure(recognizer, samples, task.variant, corruptions)
-    narrowed = f"{recognizer.name}, narrowed to {len(recognizer.labels)} labels" if task.vocabulary else None
-    narrowed = narrowed if task.prior else f"{narrowed or recognizer.name}, without the prior"
+        found = accuracy.measure(recognizer, samples, chosen.variant, corruptions)
+    options = [f"narrowed to {len(recognizer.labels)} labels"] * bool(chosen.vocabulary)
+    options += ["without the prior"] * (not chosen.prior)
+    narrowed = ", ".join([recognizer.name, *options]) if options else None
+    if taught := classifier.checkpoint.taught_file:
+        options.append(f"taught {file_hash(taught)[:6]}")
+    names = {data.name, chosen.dataset.resolve().name}
     usual: Family = "shipped" if model in shipped_names() else "exported" if classifier.checkpoint.bundle else "other"
     return Result(
         **provenance.setting(command),
@@ -83,29 +103,31 @@ def result(measure: str, model: str, task: Task, command: str, corruptions: int,
         architectures=sorted({member.architecture for member in classifier.config.members}),
         notes=about.get("notes") or "",
         training=trained,
-        saw_split=provenance.saw_split(trained, data.name, data.protocol, data.split),
+        saw_split=bool(about.get("saw_split")) or provenance.saw_split(trained, names, data.protocol, data.split),
+        options=", ".join(options),
         data=data,
+        sample_ids=stored_ids(list(by_id), data),
     )
 
 
-def costs(models: Sequence[str], task: Task, command: str) -> CostRun:
+def costs(models: Sequence[str], chosen: Selection, command: str) -> CostRun:
     from slr.benchmark.speed import cost
 
-    samples, data = task.read()
+    samples, data = chosen.read()
     return CostRun(**provenance.setting(command), dataset=data.name, costs=cost.measure(models, samples))
 
 
-def check(measure: str, models: Sequence[str], task: Task, command: str) -> Check:
+def check(measure: str, models: Sequence[str], chosen: Selection, command: str) -> Check:
     from slr.benchmark import browser
     from slr.benchmark.quality import prior, spelling, streams, teaching, words
     from slr.benchmark.speed import churn, edge, interfaces, load, tabs, tracker
 
-    samples, data = task.read()
+    samples, data = chosen.read()
     samples, recognizer = (
-        samples if measure in ("tabs", "teaching") else _clips(samples, task),
-        slr.load(model := models[0], vocabulary=task.vocabulary, prior=task.prior),
+        samples if measure in ("tabs", "teaching") else _clips(samples, chosen),
+        slr.load(model := models[0], vocabulary=chosen.vocabulary, prior=chosen.prior),
     )
-    samples = [replace(sample, label=NO_SIGN) for sample in samples] if task.all_unknown else samples
+    samples = [replace(sample, label=NO_SIGN) for sample in samples] if chosen.all_unknown else samples
     if measure in ("streams", "words") and (recognizer.dynamic is None or recognizer.dynamic.crop_size):
         raise DataError(f"{model}: this measure needs a model that reads moving signs from joints")
     if measure in ("load", "large-inputs"):  # their baselines run in other processes
@@ -115,11 +137,11 @@ def check(measure: str, models: Sequence[str], task: Task, command: str) -> Chec
         "prior": lambda: prior.measure(recognizer, samples),
         "rest": lambda: spelling.strays(recognizer, samples),
         "streams": lambda: recognizer.dynamic and streams.sign_errors(recognizer.dynamic, samples),
-        "words": lambda: words.measure(recognizer, samples, synonyms(recordings(task.with_recordings()))),
+        "words": lambda: words.measure(recognizer, samples, synonyms(recordings(chosen.with_recordings()))),
         "teaching": lambda: (
             teaching.corrections(recognizer, samples)
             if samples[0].is_still
-            else teaching.new_signs(recognizer, replace(task, split="train").read()[0], samples)
+            else teaching.new_signs(recognizer, replace(chosen, split="train").read()[0], samples)
         ),
         "routing": lambda: streams.routing(recognizer, samples),
         "tracker": lambda: tracker.compare(recognizer, samples),
@@ -140,9 +162,9 @@ def check(measure: str, models: Sequence[str], task: Task, command: str) -> Chec
     )
 
 
-def _clips(samples: list[Sample], task: Task) -> list[Sample]:
-    if task.variant != PLAIN:
+def _clips(samples: list[Sample], chosen: Selection) -> list[Sample]:
+    if chosen.variant != PLAIN:
         raise DataError("--variant applies only to accuracy")
     if any(sample.is_still for sample in samples):
-        raise DataError(f"{task.dataset}: it holds photos, and this measure needs clips")
+        raise DataError(f"{chosen.dataset}: it holds photos, and this measure needs clips")
     return samples

@@ -49,10 +49,10 @@ _COMMANDS = {
     "explain": explain,
 }
 _EXTRAS = {
-    "app": {"gradio", "websockets", "starlette", "plotly"},
+    "app": {"gradio", "websockets", "starlette", "plotly", "rapidfuzz", "sklearn", "scipy"},
     "explain": {"torch", "timm", "safetensors"},
     "hub": {"transformers"},
-    "benchmark": {"httpx", "playwright", "pyarrow", "rapidfuzz", "sklearn", "scipy", "psutil"},
+    "benchmark": {"httpx", "playwright", "pyarrow", "psutil"},
     "train": {"accelerate", "xgboost", "optuna", "tomlkit"},
     "ray": {"ray"},
     "export": {"onnx"},

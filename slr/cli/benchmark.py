@@ -1,8 +1,8 @@
 """Measure a model on a data set, and write a record for the leaderboard."""
 
 import argparse
+import csv
 import json
-import re
 import shlex
 import sys
 from pathlib import Path
@@ -10,11 +10,15 @@ from typing import TYPE_CHECKING
 
 from slr.cli.inputs import add_prior_argument, vocabulary_in
 from slr.errors import DataError
+from slr.labels import printable
 
 if TYPE_CHECKING:
-    from slr.leaderboard.records import Record
+    from slr.benchmark.run import Selection
+    from slr.leaderboard.records import Check, CostRun, Result, Search
 
 _MEASURES = {
+    "tasks": "lists the leaderboard's tasks",
+    "samples": "lists a task's samples, as CSV",
     "accuracy": "on photos, or clips of one sign",
     "spelling": "character errors at 10, 15 and 30 frames a second",
     "pace": "the same in slow motion, and at 3 and 5 letters a second",
@@ -25,6 +29,7 @@ _MEASURES = {
     "streams": "sign errors when five clips are joined",
     "teaching": "signs taught from the train split's clips, or letters corrected from three of a person's photos",
     "routing": "whether a model types letters or words",
+    "samplers": "the search samplers side by side, on a quick classifier of the set's hands",
     "tracker": "CPU time a frame, beside MediaPipe's graph",
     "edge": "frames a second, memory and size on one core",
     "small-inputs": "a photo and a 3-second clip, through the library, the command and the app",
@@ -40,8 +45,13 @@ _OF_SEVERAL = ("cost", "edge", "small-inputs", "large-inputs")
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("measure", choices=_MEASURES, help="; ".join(f"{name}: {what}" for name, what in _MEASURES.items()))
-    add("dataset", type=Path)
     add(
+        "dataset", type=Path, nargs="?", help="its folder or file; for samples and --predictions, a task's name will do"
+    )
+    entrant = parser.add_mutually_exclusive_group().add_argument
+    entrant("--predictions", type=Path, metavar="FILE", help="score this CSV file, with the columns id and prediction")
+    entrant("--callable", metavar="FILE.py:NAME", help="score this function, which gets each sample's path")
+    entrant(
         "--model",
         nargs="+",
         action="extend",
@@ -69,16 +79,27 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_prior_argument(parser)
     add("--name", help="of the row; runs with one name and different seeds are one row")
     add("--family", choices=("paper", "baseline", "ablation", "other"))
+    add("--saw-split", action="store_true", help="it was trained, tuned or chosen by looking at these samples")
+    add("--partial", action="store_true", help="take predictions that miss samples; the row is not ranked")
+    add("--population", type=int, default=10, help="for samplers (default: 10)")
+    add("--generations", type=int, default=30, help="for samplers (default: 30)")
+    add("--seeds", type=int, default=10, help="for samplers (default: 10)")
     add("--notes", help="shown with the row")
     add("--records", type=Path, default=Path("leaderboard"), help="the folder of records (default: leaderboard)")
     add("--out", type=Path, help="the file to write, in place of one named after the model and data")
 
 
 def run(options: argparse.Namespace) -> None:
-    from slr.benchmark import run as benchmark
-    from slr.leaderboard.records import write
+    if options.measure == "tasks":
+        return _print_tasks()
+    if options.dataset is None:
+        raise DataError(f"{options.measure} needs a data set")
 
-    task = benchmark.Task(
+    from slr.benchmark.filing import check_place, file_record
+    from slr.benchmark.run import Selection
+    from slr.leaderboard import records
+
+    chosen = Selection(
         options.dataset,
         options.protocol,
         options.split,
@@ -90,52 +111,70 @@ def run(options: argparse.Namespace) -> None:
         options.aspect,
         options.prior,
     )
-    models = options.model or ["letters"]
-    if models[1:] and options.measure not in _OF_SEVERAL:
-        raise DataError(f"only {', '.join(_OF_SEVERAL)} take several models")
-    # Records are published, so they do not say where this machine keeps its data.
-    command = shlex.join(
-        ["slr", *(f"data/{task.dataset.name}" if Path(word) == task.dataset else word for word in options.arguments)]
+    if options.measure == "samples":
+        return _print_samples(chosen)
+    kinds: dict[str, type[records.Part]] = {
+        "accuracy": records.Result,
+        "spelling": records.Result,
+        "cost": records.CostRun,
+        "samplers": records.Search,
+    }
+    check_place(
+        options.out or options.records / "results" / "new", kinds.get(options.measure, records.Check), chosen.every
     )
-    record: Record
-    if options.measure == "cost":
-        record = benchmark.costs(models, task, command)
-    elif options.measure in ("accuracy", "spelling"):
-        record = benchmark.result(options.measure, models[0], task, command, max(0, options.robustness), vars(options))
-    else:
-        record = benchmark.check(options.measure, models, task, command)
-    path = options.out or _place(record, options.records)
-    write(record, path)
-    bulky = {"predictions": True, "training": {"recipe", "curves"}, "robustness": {"__all__": {"right"}}}
-    print(json.dumps(record.model_dump(mode="json", exclude=bulky)))  # type: ignore[arg-type]
+    path = file_record(record := _measure(chosen, options), options.records, options.out)
+    bulky = {"predictions": True, "sample_ids": True, "studies": True, "training": {"recipe", "curves"}}
+    print(json.dumps(record.model_dump(mode="json", exclude=bulky | {"robustness": {"__all__": {"right"}}})))  # type: ignore[arg-type, operator]
     print(f"Wrote {path}", file=sys.stderr)
 
 
-def _place(record: "Record", root: Path) -> Path:
-    """Measuring the same weights again replaces their record. Other weights of that name never do."""
-    from slr.leaderboard.records import Check, CostRun, Result
+def _measure(chosen: "Selection", options: argparse.Namespace) -> "Result | CostRun | Check | Search":
+    from slr.benchmark import run as benchmark
 
-    if isinstance(record, CostRun):
-        folder, words = "costs", [record.dataset, record.hardware, record.costs[0].model.name, str(len(record.costs))]
-    elif isinstance(record, Check):
-        folder, words = (
-            "checks",
-            [record.measure, *map(str, record.data.values()), *(f"{m.name} {m.sha256[:6]}" for m in record.models)],
-        )
-    else:
-        assert isinstance(record, Result)
-        data = record.data
-        folder, words = (
-            "results",
-            [
-                data.name,
-                data.protocol,
-                data.split,
-                data.variant,
-                data.labels_of,
-                record.model.name,
-                record.model.sha256[:6],
-            ],
-        )
-    name = re.sub(r"[^a-z0-9]+", "-", " ".join(word for word in words if word not in ("own", "test", "plain")).lower())
-    return root / folder / f"{name.strip('-')[-120:]}.json"
+    models, outside = options.model or ["letters"], options.predictions or options.callable
+    if models[1:] and options.measure not in _OF_SEVERAL:
+        raise DataError(f"only {', '.join(_OF_SEVERAL)} take several models")
+    if outside and options.measure not in ("accuracy", "spelling"):
+        raise DataError("--predictions and --callable are for accuracy and spelling")
+    # Records are published, so they do not say where this machine keeps its files.
+    shown = {Path(path): Path(path).name for path in (outside, options.records, options.out) if path}
+    shown = {path: name for path, name in shown.items() if path.is_absolute()}
+    shown[chosen.dataset] = f"data/{chosen.dataset.name}" if chosen.dataset.exists() else str(chosen.dataset)
+    command = shlex.join(["slr", *(shown.get(Path(word), word) for word in options.arguments)])
+    if outside:
+        from slr.benchmark import outsiders
+
+        about = {key: value for key in ("name", "family", "notes", "saw_split") if (value := getattr(options, key))}
+        if options.predictions:
+            return outsiders.of_file(options.predictions, chosen, command, partial=options.partial, **about)
+        about = {"name": options.callable.rpartition(":")[2]} | about
+        return outsiders.of_callable(outsiders.import_callable(options.callable), chosen, command, **about)
+    if options.measure == "samplers":
+        from slr.benchmark.quality import samplers
+
+        return samplers.measure(chosen.dataset, options.population, options.generations, options.seeds)
+    if options.measure == "cost":
+        return benchmark.costs(models, chosen, command)
+    if options.measure in ("accuracy", "spelling"):
+        return benchmark.result(options.measure, models[0], chosen, command, max(0, options.robustness), vars(options))
+    return benchmark.check(options.measure, models, chosen, command)
+
+
+def _print_tasks() -> None:
+    from slr.leaderboard import boards, formats, tasks
+
+    lines = [[task.id, f"{task.count:,}", boards.title_of(task.data(""))] for task in tasks.TASKS.values()]
+    print(formats.text_table("Tasks", [["Name", "Samples", "Board"], *lines]))
+
+
+def _print_samples(chosen: "Selection") -> None:
+    """Without their labels, so that none is mistaken for a prediction."""
+    from slr.benchmark.outsiders import samples_of
+    from slr.leaderboard.tasks import claimed_by
+
+    samples, data = samples_of(chosen)
+    task, table = claimed_by(data) if data.task else None, csv.writer(sys.stdout, lineterminator="\n")
+    table.writerow(["id", "file", "origin"])
+    for id, sample in samples.items():
+        file = sample.path if chosen.dataset.exists() and not sample.stored else ""
+        table.writerow([printable(str(cell)) for cell in (id, file, task.manifest[id]["origin"] if task else "")])

@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="ask visitors for it; the variable SLR_PASSWORD keeps it out of the process list",
     )
     add("--keep-minutes", type=float, default=30, help="until uploads and outputs are deleted (default: 30)")
-    add("--records", type=Path, help="the leaderboard's folder of records (default: slr's own)")
+    add("--records", type=Path, help="your folder of records, shown with slr's own (default: ./leaderboard)")
 
 
 def run(options: argparse.Namespace) -> None:

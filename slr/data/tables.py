@@ -68,7 +68,12 @@ def first_rows(table: Path) -> Iterator[list[str]]:
 
 
 def has_columns(table: Path, *needed: str) -> bool:
-    return any(set(needed) <= set(_header(cells)) for cells in first_rows(table))
+    return any(set(needed) <= set(header) for header in header_rows(table))
+
+
+def header_rows(table: Path) -> Iterator[list[str]]:
+    """Each of its first lines, as if it were the header."""
+    return map(_header, first_rows(table))
 
 
 def _header(cells: list[str]) -> list[str]:

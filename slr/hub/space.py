@@ -31,7 +31,7 @@ def space_files(models: Sequence[str] = (), *, only: bool = False) -> dict[str, 
             "tracking/ranges/*.npz",
             "recognition/decoding/*.xz",
             "learning/*.npz",
-            "data/*.xz",
+            "data/**/*.xz",
         )
         for path in _PACKAGE.glob(pattern)
         if path.relative_to(_PACKAGE).parts[0] not in _NOT_SERVED

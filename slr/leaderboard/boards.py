@@ -1,14 +1,22 @@
-"""Records to boards: one for each task, with a row for each model."""
+"""Folders of records to boards: one for each task, with a row for each model."""
 
-import json
-import statistics
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+import contextlib
+import itertools
+import os
+import threading
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from slr.errors import DataError
-from slr.leaderboard.records import Claim, Claims, Cost, CostRun, Data, Result, Search, read_all
+from slr.leaderboard import tasks
+from slr.leaderboard.records import RECORDS, Budget, Claim, Claims, CostRun, Data, Result, Search, read_all
+from slr.leaderboard.rows import Row, rows_of
+from slr.leaderboard.standing import arrange
+
+LOCAL = Path("leaderboard")  # where `slr benchmark` writes
 
 _PROTOCOLS = {
     "by-signer": "split by signer",
@@ -17,42 +25,63 @@ _PROTOCOLS = {
     "sequential": "sequential protocol",
 }
 _SIGNERS = {"unseen": "unseen signers", "seen": "signers seen in training", "unknown": "signers not recorded"}
-_FIRST = "asl-letters"
-_SPELLING_RATE = "30"  # the rate that `slr predict` reads at
 
 
 @dataclass(frozen=True)
-class Row:
-    """One model's runs on one task, a run to a seed. Scores are their means."""
+class Board:
+    title: str
+    task: tasks.Task | None  # None for a user's own samples
+    rows: list[Row]  # best first, each followed by those that fold under it
+    timed_on: str
 
-    task: str
-    runs: list[Result]
-    cost: Cost | None
-    values: dict[str, Any]  # by column key
+    def named(self, name: str) -> Row | None:
+        return next((row for row in self.rows if row.name == name), None)
 
-    @property
-    def first(self) -> Result:
-        return self.runs[0]
-
-    @property
-    def name(self) -> str:
-        return self.values["model"]
+    def matches(self, text: str) -> bool:
+        return text.casefold() in f"{self.title}\n{self.task.id if self.task else ''}".casefold()
 
 
-@dataclass
+@dataclass(frozen=True)
 class Leaderboard:
-    boards: dict[str, list[Row]] = field(default_factory=dict)  # best first
-    timed_on: dict[str, str] = field(default_factory=dict)  # by task
+    results: dict[str, list[tuple[Result, bool]]] = field(default_factory=dict)  # by title, with whether it is local
+    timings: list[CostRun] = field(default_factory=list)
     claims: list[Claim] = field(default_factory=list)
+    budgets: list[Budget] = field(default_factory=list)
     searches: list[Search] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)  # files that could not be read
 
+    @cached_property
+    def boards(self) -> dict[str, Board]:
+        """The tasks' come first."""
+        places = {task: at for at, task in enumerate(tasks.TASKS.values())}
+        made = [self._board(title, records) for title, records in self.results.items()]
+        made.sort(key=lambda b: (places[b.task] if b.task else len(places), b.rows[0].first.data.variant != "plain"))
+        return {board.title: board for board in made}
+
     @property
     def rows(self) -> list[Row]:
-        return [row for board in self.boards.values() for row in board]
+        return [row for board in self.boards.values() for row in board.rows]
+
+    def adding(self, entry: Result | None) -> "Leaderboard":
+        """As one visitor sees it."""
+        if entry is None:
+            return self
+        title = title_of(entry.data)
+        added = replace(self, results=self.results | {title: [*self.results.get(title, []), (entry, True)]})
+        vars(added)["boards"] = self.boards | {title: self._board(title, added.results[title])}
+        return added
+
+    def _board(self, title: str, records: list[tuple[Result, bool]]) -> Board:
+        task = tasks.claimed_by(records[0][0].data)
+        rows = arrange(rows_of(title, records, self.budgets), task)
+        for row in rows:
+            row.values["task_id"] = task and task.id
+        return Board(title, task, rows, _add_costs(rows, self.timings))
 
 
-def task_of(data: Data) -> str:
+def title_of(data: Data) -> str:
+    if task := tasks.claimed_by(data):
+        data = task.data("", data.variant)
     details: list[Any] = [
         _PROTOCOLS.get(data.protocol),
         data.split != "test" and f"{data.split} split",
@@ -62,111 +91,82 @@ def task_of(data: Data) -> str:
     return ", ".join(filter(None, [data.name.removesuffix(".parquet"), *details])) + f" ({_SIGNERS[data.signers]})"
 
 
-def load(root: Path) -> Leaderboard:
-    if not (root / "results").is_dir():
-        raise DataError(f"{root}: it has no results folder")
+def folders(local: Path | None, *, only: bool = False) -> list[Path]:
+    """The project's records, then a user's own."""
+    if (local or only) and not ((local or LOCAL) / "results").is_dir():
+        raise DataError(f"{local or LOCAL}: it has no results folder")
+    return list(dict.fromkeys(path.resolve() for path in [RECORDS] * (not only) + [local or LOCAL]))
+
+
+def load(*roots: Path) -> Leaderboard:
+    """Records in later folders add to those of the first, and alter none of them."""
     found = Leaderboard()
-    tasks: dict[str, dict[tuple, list[Result]]] = {}
-    for result in read_all(Result, root / "results", found.problems).values():
-        rows = tasks.setdefault(task_of(result.data), {})
-        # Only runs of one recipe on the same samples are averaged.
-        recipe = (
-            json.dumps(result.training.recipe | {"seed": 0}, sort_keys=True) if result.training else result.model.sha256
-        )
-        rows.setdefault((result.model.name, result.data.fingerprint, recipe), []).append(result)
-    timings = list(read_all(CostRun, root / "costs", found.problems).values())
-    for task in sorted(tasks, key=lambda task: (not task.startswith(f"{_FIRST} ("), task)):
-        groups = [sorted(runs, key=seed_of) for runs in tasks[task].values()]
-        hashes = {runs[0].model.sha256 for runs in groups}
-        shipped = {runs[0].model.sha256 for runs in groups if runs[0].family == "shipped"}
-        # Latencies are compared only within one run: the one that covers most of the shipped rows, then of all.
-        timing = max(
-            timings,
-            key=lambda run: (
-                sum(cost.model.sha256 in shipped for cost in run.costs),
-                sum(cost.model.sha256 in hashes for cost in run.costs),
-                run.dataset == groups[0][0].data.name,
-            ),
-            default=None,
-        )
-        costs = {cost.model.sha256: cost for cost in timing.costs if cost.model.sha256 in hashes} if timing else {}
-        if timing and costs:
-            found.timed_on[task] = f"{timing.hardware}, on {timing.dataset}"
-        found.boards[task] = _ranked([_row(task, runs, costs.get(runs[0].model.sha256)) for runs in groups])
-    found.claims = [
-        claim for each in read_all(Claims, root, found.problems, "claims.toml").values() for claim in each.claims
-    ]
-    found.searches = list(read_all(Search, root / "searches", found.problems).values())
+    for at, root in enumerate(roots):
+        results = read_all(Result, root / "results", found.problems)
+        # Of two records of the same weights, the one with the plainer name was placed there on purpose.
+        for path in sorted(results, key=lambda path: (results[path].family != "shipped", len(path.name))):
+            found.results.setdefault(title_of(results[path].data), []).append((results[path], at > 0))
+        found.timings.extend(read_all(CostRun, root / "costs", found.problems).values())
+        searches = read_all(Search, root / "searches", found.problems).values()
+        found.searches.extend([search for search in searches if search not in found.searches])
+        for stated in read_all(Claims, root, found.problems, "claims.toml").values():
+            found.claims.extend([] if found.claims else stated.claims)
+            found.budgets.extend(stated.budgets)
     return found
 
 
-def seed_of(result: Result) -> int:
-    return result.training.seed if result.training else 0
+class Watched:
+    """A leaderboard that is read again once its files have changed."""
+
+    def __init__(self, roots: Sequence[Path]) -> None:
+        self._roots, self._lock = roots, threading.Lock()
+        self._state: object = None
+        self._found = Leaderboard()
+
+    def now(self) -> Leaderboard:
+        with self._lock:
+            if (state := list(self._stamps())) != self._state:
+                self._found, self._state = load(*self._roots), state
+            return self._found
+
+    def _stamps(self) -> Iterator[tuple[str, int, int]]:
+        for root, kind in itertools.product(self._roots, ("results", "costs", "searches")):
+            with contextlib.suppress(OSError), os.scandir(root / kind) as files:
+                yield from ((file.path, file.stat().st_mtime_ns, file.stat().st_size) for file in files)
 
 
-def _row(task: str, runs: list[Result], cost: Cost | None) -> Row:
-    first, each = runs[0], [_measured(run) for run in runs]
-    values: dict[str, Any] = {key: _mean([own.get(key) for own in each]) for key in each[0]}
-    values |= {
-        "task": task,
-        "model": first.model.name,
-        "family": first.family,
-        "seeds": len(runs),
-        "deviation": round(statistics.stdev(own["accuracy"] for own in each), 4) if runs[1:] and first.scores else None,
-        "samples": first.predictions.count if first.predictions else len(next(iter(first.typed.values())).pairs),
-        "samples_seen": first.training and first.training.samples_seen,
-        "minutes": first.training and first.training.minutes,
-        "notes": " ".join(filter(None, ["Not ranked: trained or tuned on this split." * first.saw_split, first.notes])),
-    }
-    if cost:
-        values |= cost.model_dump(include={"parameters", "flops", "megabytes", "peak_memory_mb", "runtime"})
-        values |= {
-            f"{part}_{rank}": getattr(getattr(cost, part), rank)
-            for part in ("model_ms", "pipeline_ms", "eager_ms")
-            for rank in ("p50", "p95")
-        }
-    return Row(task, runs, cost, values)
+def _add_costs(rows: Sequence[Row], timings: Sequence[CostRun]) -> str:
+    """From the run that timed most of the shipped rows, or else from any. Returns where that run was."""
+    hashes = {row.first.model.sha256: row for row in reversed(rows)}
 
+    def coverage(run: CostRun) -> tuple[int, bool, int]:
+        timed = [hashes[cost.model.sha256] for cost in run.costs if cost.model.sha256 in hashes]
+        shipped = sum(row.first.family == "shipped" for row in timed)
+        return shipped, run.dataset == rows[0].first.data.name, len(timed)
 
-def _measured(result: Result) -> dict[str, Any]:
-    typed = result.typed.get(_SPELLING_RATE) or next(iter(result.typed.values()), None)
-    if result.scores is None:
-        assert typed
-        return {"accuracy": typed.exact, "character_error_rate": typed.character_error_rate}
-    corruptions = [trial.accuracy for name, trial in result.robustness.items() if name != "plain"]
-    return result.scores.model_dump(exclude={"interval", "resampled", "by_class", "by_source"}) | {
-        "low": result.scores.interval[0],
-        "high": result.scores.interval[1],
-        "robustness": _mean(corruptions),
-        "typed": typed and typed.exact,
-    }
+    def fits(run: CostRun) -> bool:
+        return bool(coverage(run)[2])
 
-
-def _mean(values: list[Any]) -> float | None:
-    return round(sum(values) / len(values), 4) if values and None not in values else None
-
-
-def _ranked(rows: list[Row]) -> list[Row]:
-    rows.sort(
-        key=lambda row: (
-            row.first.saw_split,
-            row.values.get("character_error_rate", 0),
-            -row.values["accuracy"],
-            row.name,
-        )
-    )
-    taken: dict[str, int] = {}
-    for rank, row in enumerate(rows, 1):
-        taken[row.name] = taken.get(row.name, 0) + 1
-        repeat = f" ({taken[row.name]})" if taken[row.name] > 1 else ""
-        row.values.update(rank=None if row.first.saw_split else rank, model=row.name + repeat)
-    return rows
+    runs = sorted(filter(fits, timings), key=coverage, reverse=True)
+    for run in reversed(runs):
+        costs = {cost.model.sha256: cost for cost in run.costs}
+        for row in rows:
+            if cost := costs.get(row.first.model.sha256):
+                row.cost, row.timed_alone = cost, run is not runs[0]
+                row.values |= cost.model_dump(include={"parameters", "flops", "megabytes", "peak_memory_mb", "runtime"})
+                row.values |= {
+                    f"{part}_{rank}": getattr(getattr(cost, part), rank)
+                    for part in ("model_ms", "pipeline_ms", "eager_ms")
+                    for rank in ("p50", "p95")
+                }
+                row.values["timed_apart"] = f"{run.hardware}, on {run.dataset}" if row.timed_alone else None
+    return f"{runs[0].hardware}, on {runs[0].dataset}" if runs else ""
 
 
 def pareto_front(rows: Sequence[Row]) -> list[Row]:
-    """The timed, ranked rows that no other is both faster and more accurate than, fastest first."""
+    """Of the rows that were timed together and do not stand apart, those that no other beats in both, fastest first."""
     front: list[Row] = []
-    timed = [row for row in rows if row.cost and row.values["rank"]]
+    timed = [row for row in rows if row.cost and not (row.apart or row.timed_alone)]
     for row in sorted(timed, key=lambda row: (row.values["model_ms_p50"], -row.values["accuracy"])):
         if not front or row.values["accuracy"] > front[-1].values["accuracy"]:
             front.append(row)
@@ -175,11 +175,12 @@ def pareto_front(rows: Sequence[Row]) -> list[Row]:
 
 def drops(rows: Sequence[Row]) -> list[tuple[Row, Row]]:
     """The same weights on a signer that they learned from, and on strangers."""
-    ranked = [row for row in rows if row.values["rank"] and row.first.scores and row.first.data.variant == "plain"]
+    fair = [row for row in rows if not (row.under or row.first.saw_split)]
+    fair = [row for row in fair if row.first.scores and row.first.data.variant == "plain"]
 
     def networks(row: Row) -> tuple[str, ...]:
         return row.first.model.sha256, *row.first.architectures  # a routed model's two parts share a hash
 
-    strangers = {networks(row): row for row in ranked if row.first.data.signers == "unseen"}
-    pairs = [(row, strangers.get(networks(row))) for row in ranked if row.first.data.signers == "seen"]
+    strangers = {networks(row): row for row in fair if row.first.data.signers == "unseen"}
+    pairs = [(row, strangers.get(networks(row))) for row in fair if row.first.data.signers == "seen"]
     return sorted(((same, other) for same, other in pairs if other), key=lambda pair: -pair[0].values["accuracy"])

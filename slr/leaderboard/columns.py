@@ -1,12 +1,10 @@
-"""A board's columns: what each means, and how it is written as text and as CSV."""
+"""A board's columns: what each means, and how its values read."""
 
-import csv
-import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from slr.leaderboard.boards import Row
+from slr.leaderboard.rows import Row, percent
 
 
 @dataclass(frozen=True)
@@ -20,6 +18,8 @@ class Column:
     scale: float = 1
 
     def text(self, value: Any) -> str:
+        if value is not None and self.key == "paper_budget":
+            return percent(value)
         return "" if value is None else self.style.format(value if self.scale == 1 else value / self.scale)
 
 
@@ -35,7 +35,7 @@ COLUMNS = [
     Column(
         "low",
         "95% from",
-        "Lower end of the 95% interval: by resampling signers, or Wilson's without several known ones.",
+        "Lower end of the 95% interval: Wilson's, or that from resampling signers where it reaches further.",
         _SHARE,
         1,
         True,
@@ -55,8 +55,8 @@ COLUMNS = [
     Column(
         "recall", "Recall", "Of a label's samples, the share that were read right; the mean over labels.", _SHARE, 1
     ),
-    Column("f1", "F1", "The harmonic mean of precision and recall; the mean over labels.", _SHARE, 1, True),
-    Column("mcc", "MCC", "Matthews correlation of guesses and labels: 1 is perfect, 0 is probability.", _THREE, 1),
+    Column("f1", "F1", "The harmonic mean of precision and recall; the mean over labels.", _SHARE, 1),
+    Column("mcc", "MCC", "Matthews correlation of guesses and labels: 1 is perfect, 0 is chance.", _THREE, 1),
     Column(
         "auc",
         "AUC",
@@ -75,7 +75,7 @@ COLUMNS = [
     Column(
         "robustness",
         "Poor conditions",
-        "Mean accuracy on some samples in low light, occluded, blurred, cluttered and mirrored.",
+        "Mean accuracy on some samples in low light, occluded, blurred and cluttered.",
         _SHARE,
         1,
         True,
@@ -83,7 +83,7 @@ COLUMNS = [
     Column(
         "samples",
         "Samples",
-        "How many were scored. Slow models use every Nth, and have wider intervals.",
+        "How many were scored. A row with fewer than its task has is not ranked.",
         "{:,}",
         main=True,
     ),
@@ -114,58 +114,33 @@ COLUMNS = [
     Column("peak_memory_mb", "Memory MB", "Peak memory of a whole slr predict process on one sample.", "{:,.0f}", -1),
     Column("runtime", "Runtime", "What ran the networks when they were timed."),
     Column("samples_seen", "Training samples", "Steps times batch size, over all of the model's networks.", "{:,}", -1),
+    Column("minutes", "Training min", "Wall time of the training steps, on the hardware in the record.", _TENTHS, -1),
+    Column("notes", "Notes", "Why a row is not ranked, and what the record's author added.", main=True),
     Column(
-        "minutes", "Training min", "Wall time of the training steps, on the hardware in the record.", _TENTHS, -1, True
+        "paper_budget", "Paper's budget", "Its training samples as a share of its paper's. Below 100%, it is shortened."
     ),
-    Column("notes", "Notes", "What the record's author added.", main=True),
+    Column("tracker", "Tracker", "The version of slr's hand tracker that it was measured with, if any.", main=True),
+    Column("timed_apart", "Timed apart", "Where it was timed, if not in one run with the other rows.", main=True),
+    Column("under", "Folds under", "The model of which this is an export, an ablation or a second record."),
+    Column("task_id", "Task", "The name and version of the fixed list of samples."),
 ]
 
 
 def filled(rows: Sequence[Row], *, main_only: bool) -> list[Column]:
     """The columns in which any of these rows has something."""
     offered = [column for column in COLUMNS if column.main or not main_only]
+    offered.sort(key=lambda column: column.key == "notes")  # the widest comes last
     return [column for column in offered if any(row.values.get(column.key) not in (None, "") for row in rows)]
 
 
-def as_dict(row: Row) -> dict[str, Any]:
-    return {key: row.values.get(key) for key in ("task", *(column.key for column in COLUMNS))}
-
-
-def as_csv(rows: Sequence[Row]) -> str:
-    file = io.StringIO()
-    writer = csv.writer(file)
-    writer.writerow(["task", *(column.key for column in COLUMNS)])
-    writer.writerows([_inert(value) for value in as_dict(row).values()] for row in rows)
-    return file.getvalue()
-
-
-def _inert(value: Any) -> Any:
-    """A spreadsheet would run text that starts like a formula."""
-    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) else value
-
-
-def as_text(rows: Sequence[Row]) -> str:
-    columns = filled(rows, main_only=True)
-    lines = [[column.title for column in columns]]
-    lines += [[printable(column.text(row.values.get(column.key))) for column in columns] for row in rows]
-    widths = [max(map(len, cells)) for cells in zip(*lines, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
-
-
-def printable(text: str) -> str:
-    """Without the control characters that a terminal would obey."""
-    return "".join(letter if letter.isprintable() else " " for letter in text)
-
-
-def printable_lines(text: str) -> str:
-    return "\n".join(map(printable, text.split("\n")))
-
-
 def select(rows: Sequence[Row], search: str, families: Sequence[str], order: str) -> list[Row]:
-    """The rows that have every word of `search`, best first by the column `order`. No families means all."""
+    """The rows that have every word of `search`, best first by the column `order`. No families means all.
+
+    Rows that stand apart stay below the others.
+    """
 
     def matches(row: Row) -> bool:
-        text = " ".join([row.name, row.first.family, row.values["notes"], *row.first.architectures]).casefold()
+        text = " ".join([row.label, row.first.family, row.values["notes"], *row.first.architectures]).casefold()
         return all(word in text for word in search.casefold().split()) and (
             not families or row.first.family in families
         )
@@ -173,4 +148,5 @@ def select(rows: Sequence[Row], search: str, families: Sequence[str], order: str
     chosen = list(filter(matches, rows))
     if column := next((column for column in COLUMNS if column.key == order and column.best), None):
         chosen.sort(key=lambda row: (row.values.get(order) is None, -column.best * (row.values.get(order) or 0)))
+    chosen.sort(key=lambda row: bool(row.apart))
     return chosen

@@ -9,7 +9,7 @@ from rapidfuzz.distance import Levenshtein
 from scipy import stats
 from sklearn import metrics
 
-from slr.leaderboard.records import ClassScores, Curve, Predictions, Scores, Transcripts, Trial
+from slr.leaderboard.records import GUESSES, ClassScores, Curve, Predictions, Scores, Transcripts, Trial
 
 
 def score(predictions: Predictions, *, needs_hand: bool) -> Scores:
@@ -21,13 +21,15 @@ def score(predictions: Predictions, *, needs_hand: bool) -> Scores:
         precision, recall, f1, counts = metrics.precision_recall_fscore_support(
             truths, best, labels=present, zero_division=0
         )
+    five, stated = predictions.depth == GUESSES, confidence.any() or (best < 0).all()
     # Labels outside the five guesses tie at zero.
     areas = [
         metrics.roc_auc_score(truths == label, (confidence * (guesses == label)).sum(1))
         for label in present
-        if len(present) > 1
+        if len(present) > 1 and five and stated
     ]
     bins = np.minimum(confidence[:, 0] * 10, 9).astype(int)
+    miscalibration = np.abs(np.bincount(bins, right - confidence[:, 0])).sum() / len(right)
     by_signer = "" not in signers and len(set(signers)) > 1
     low, high = (
         _over_signers(right, signers)
@@ -38,13 +40,13 @@ def score(predictions: Predictions, *, needs_hand: bool) -> Scores:
         accuracy=_mean(right),
         interval=(_mean(low), _mean(high)),
         resampled="signers" if by_signer else "samples",
-        top_5=_mean((guesses == truths[:, None]).any(1)),
+        top_5=_mean((guesses == truths[:, None]).any(1)) if five else None,
         precision=_mean(precision),
         recall=_mean(recall),
         f1=_mean(f1),
         mcc=_mean(_matthews(truths, best)),
         auc=_mean(areas) if areas else None,
-        calibration_error=_mean(np.abs(np.bincount(bins, right - confidence[:, 0])).sum() / len(right)),
+        calibration_error=_mean(miscalibration) if stated else None,
         hands_found=_mean(best >= 0) if needs_hand else None,
         by_class={
             predictions.labels[label]: ClassScores(samples=int(count), precision=_mean(p), recall=_mean(r), f1=_mean(f))

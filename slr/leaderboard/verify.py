@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 
 from slr.checkpoints import AUTO, shipped_names, weights_hash
-from slr.errors import SlrError
-from slr.leaderboard import scores
+from slr.errors import DataError, SlrError
+from slr.leaderboard import scores, tasks
 from slr.leaderboard.boards import load
-from slr.leaderboard.records import Check, CostRun, Model, Result, Search, read_all
+from slr.leaderboard.compare import ids_of
+from slr.leaderboard.records import RECORDS, Check, CostRun, Model, Result, Search, read_all
+from slr.tracking import VERSION as TRACKER
 
 _KEPT = "leaderboard/checkpoints/"
 _ROUNDING = 2e-4
@@ -19,6 +21,8 @@ _RESAMPLING = 0.01  # another SciPy may draw other resamples
 
 def verify(root: Path) -> tuple[int, list[str]]:
     """How many records were read, and everything that is wrong."""
+    if not (root / "results").is_dir():
+        raise DataError(f"{root}: it has no results folder")
     problems = load(root).problems
     results, costs = read_all(Result, root / "results", []), read_all(CostRun, root / "costs", [])
     checks, searches = read_all(Check, root / "checks", problems), read_all(Search, root / "searches", [])
@@ -30,13 +34,29 @@ def verify(root: Path) -> tuple[int, list[str]]:
         f"{path.name}: {fault}" for path, model in models for fault in _weights_faults(model, hashes[model.source])
     ]
     for path, result in results.items():
-        problems += [f"{path.name}: {name} does not follow from its predictions" for name in _wrong_scores(result)]
-        if result.family == "shipped" and result.model.source not in shipped_names():
-            problems.append(f"{path.name}: {result.model.source} is not a shipped model")
+        problems += [f"{path.name}: {fault}" for fault in faults_of(result)]
+    problems += [
+        f"{path.name}: committed weights must be measured with the current tracker, {TRACKER}"
+        for path, result in results.items()
+        if hashes[result.model.source] and result.versions.get("tracker") != str(TRACKER) and root.resolve() == RECORDS
+    ]
     for path, search in searches.items():
         if not _converges_as_stated(search):
             problems.append(f"{path.name}: its convergence does not follow from its trials")
     return len(results) + len(costs) + len(checks) + len(searches), problems
+
+
+def faults_of(result: Result) -> Iterator[str]:
+    yield from (f"{name} does not follow from its predictions" for name in _wrong_scores(result))
+    if result.family == "shipped" and result.model.source not in shipped_names():
+        yield f"{result.model.source} is not a shipped model"
+    if (task := tasks.claimed_by(result.data)) and result.data.task == task.id:
+        samples = [task.samples.get(id) for id in ids_of(result)]
+        if [sample and sample.label for sample in samples] != result.truths or (
+            result.predictions
+            and [sample and sample.signer for sample in samples] != result.predictions.signers.tolist()
+        ):
+            yield f"its samples, labels or signers are not those of {task.id}"
 
 
 def _committed_hash(source: str, root: Path) -> str | None:

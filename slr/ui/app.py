@@ -14,7 +14,7 @@ emergency use. Deaf signers have not reviewed it. Camera frames go{relay} to the
 reads them in memory and never stores them. Uploads and their results are deleted within {minutes:g} minutes.</p>"""
 
 
-def build(catalogue: Catalogue, records: boards.Leaderboard, storage: Storage, *, relayed: bool) -> gr.Blocks:
+def build(catalogue: Catalogue, records: boards.Watched, storage: Storage, *, relayed: bool) -> gr.Blocks:
     title = "slr: sign-language recognition"
     with gr.Blocks(title=title, analytics_enabled=False) as app:
         cameras, model = chooser.build(catalogue)
@@ -42,7 +42,7 @@ def build(catalogue: Catalogue, records: boards.Leaderboard, storage: Storage, *
             with gr.Tab("Attention", id="attention") as attention_tab:
                 attention.build(catalogue, handover, attention_tab, tabs, cameras)
             with gr.Tab("Leaderboard") as board_tab:
-                leaderboard.build(records, catalogue, board_tab, model, tabs)
+                leaderboard.build(records, catalogue, storage, board_tab, model, tabs)
         relay = " through Gradio’s relay" * relayed
         gr.HTML(_NOTICE.format(relay=relay, minutes=storage.keep_minutes), js_on_load=None)
         api.build(catalogue, records, storage)

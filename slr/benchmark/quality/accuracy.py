@@ -21,6 +21,7 @@ from slr.labels import squeezed
 from slr.landmarks import FrameLandmarks
 from slr.leaderboard import scores
 from slr.leaderboard.records import Guesses, Predictions
+from slr.leaderboard.rows import MIRRORED, is_symmetric
 from slr.media.files import open_media
 from slr.recognition.classifier import Classifier
 from slr.recognition.inputs.motion import trim
@@ -58,8 +59,11 @@ def measure(recognizer: Recognizer, samples: Sequence[Sample], variant: str, cor
     }
     if corruptions and variant == PLAIN and samples[0].has_pixels:
         some = spaced(list(range(len(samples))), corruptions)
+        symmetric = is_symmetric([member.model_dump() for member in classifier.config.members])
         tried = {PLAIN: [guesses[at] for at in some]} | {
-            name: guess([samples[at] for at in some], name) for name in CORRUPTIONS
+            name: guess([samples[at] for at in some], name)
+            for name in CORRUPTIONS
+            if not (symmetric and name == MIRRORED)
         }
         found["robustness"] = {
             name: scores.trial([next(iter(each), None) == labels[at] for at, each in zip(some, own, strict=True)])

@@ -29,11 +29,14 @@ _TIME_FILTER = """(text) => new Promise((done) => {
 
 def response_times(model: str, samples: Sequence[Sample]) -> dict[str, Any]:
     """The board is the first one's records, repeated under new names until it has 1,000 rows."""
-    results = [row.first for row in next(iter(boards.load(RECORDS).boards.values()))]
+    results = [row.first for row in next(iter(boards.load(RECORDS).boards.values())).rows]
     with tempfile.TemporaryDirectory() as folder:
         for number, result in zip(range(_ROWS), itertools.cycle(results), strict=False):
-            renamed = result.model.model_copy(update={"name": f"{result.model.name}-{number}"})
-            write(result.model_copy(update={"model": renamed}), Path(folder, "results", f"{number}.json"))
+            other = result.model.model_copy(update={"name": f"{result.model.name}-{number}", "sha256": f"{number:064}"})
+            write(
+                result.model_copy(update={"model": other, "family": "other", "training": None}),
+                Path(folder, "results", f"{number}.json"),
+            )
         with served("--model", model, "--records", folder) as address, chromium() as page:
             page.set_default_timeout(120_000)
             page.goto(address)

@@ -10,15 +10,15 @@ import gradio as gr
 from slr import SlrError
 from slr.explain.drawing import sheet
 from slr.explain.results import Question
-from slr.leaderboard import columns
-from slr.leaderboard.boards import Leaderboard
+from slr.leaderboard import formats
+from slr.leaderboard.boards import Watched
 from slr.ui.catalogue import Catalogue
 from slr.ui.parts import EXPLAINING, READING, for_visitor, path_of
 from slr.ui.server.limits import open_upload
 from slr.ui.server.storage import Storage
 
 
-def build(catalogue: Catalogue, records: Leaderboard, storage: Storage) -> None:
+def build(catalogue: Catalogue, records: Watched, storage: Storage) -> None:
     def models() -> dict[str, list[str]]:
         """The models that this server offers, with their labels."""
         return {
@@ -47,7 +47,7 @@ def build(catalogue: Catalogue, records: Leaderboard, storage: Storage) -> None:
 
     def leaderboard() -> list[dict[str, Any]]:
         """The measured rows, as from `slr leaderboard --json`."""
-        return [columns.as_dict(row) for row in records.rows]
+        return [formats.as_dict(row) for row in records.now().rows]
 
     gr.api(models)
     gr.api(predict, **READING)

@@ -13,7 +13,6 @@ from starlette.middleware import Middleware
 
 from slr.errors import SlrError
 from slr.leaderboard import boards
-from slr.leaderboard.records import RECORDS
 from slr.ui.app import build
 from slr.ui.catalogue import Catalogue
 from slr.ui.server import limits
@@ -21,7 +20,7 @@ from slr.ui.server.guard import Guard
 from slr.ui.server.learn import learn_route
 from slr.ui.server.socket import live_route
 from slr.ui.server.storage import temporary_storage
-from slr.ui.tabs.leaderboard.tab import csv_route
+from slr.ui.tabs.leaderboard.tab import csv_routes
 
 _SESSIONS = 200  # pages whose last file is remembered
 
@@ -38,7 +37,7 @@ def serve(
     password: str | None,
 ) -> None:
     """Until it is interrupted. Without a host, it listens on loopback, or where GRADIO_SERVER_NAME says."""
-    catalogue, measured = Catalogue(models, only=only), boards.load(records or RECORDS)
+    catalogue, measured = Catalogue(models, only=only), boards.Watched(boards.folders(records))
     for title in catalogue.titles[: len(models)]:  # a host's own model is refused now if it is damaged
         catalogue.recognizer(title)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that visitors' files are deleted then too
@@ -57,7 +56,7 @@ def serve(
                 theme=_theme(),
                 css_paths=sorted((Path(__file__).parents[1] / "static").glob("*.css")),
                 app_kwargs={
-                    "routes": [live_route(catalogue), learn_route(catalogue), csv_route(measured)],
+                    "routes": [live_route(catalogue), learn_route(catalogue), *csv_routes(measured)],
                     "middleware": [Middleware(Guard, storage)],
                 },
                 max_file_size=limits.UPLOAD_MEGABYTES * 10**6,

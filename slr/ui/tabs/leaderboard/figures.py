@@ -7,18 +7,23 @@ from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
+from gradio.components.plot import PlotData
+from plotly.io.json import to_json_plotly
 
-from slr.leaderboard.boards import Row, drops, pareto_front
+from slr.leaderboard.boards import drops, pareto_front
 from slr.leaderboard.columns import COLUMNS
-from slr.leaderboard.records import FAMILIES, Result, Search
+from slr.leaderboard.records import Search
+from slr.leaderboard.rows import MIRRORED, Row, is_symmetric
 
 escape = partial(escape_html, quote=False)
 
 _TEAL, _AMBER, _GRID = "#0d9488", "#d97706", "rgba(128,140,160,0.25)"
 _COLOURS = [_TEAL, _AMBER, "#6366f1", "#db2777", "#64748b", "#65a30d", "#0ea5e9", "#a16207"]
-_FAMILIES = dict(zip(FAMILIES, _COLOURS, strict=False))
+_SYMBOLS = ["circle", "square", "diamond", "triangle-up", "cross"]
 _RADAR = ("accuracy", "f1", "top_5", "robustness", "calibration_error", "model_ms_p50", "parameters")
-_MOST_LABELS = 100  # in a confusion matrix
+_MOST_LABELS = 40  # that an axis can name
+_LOG = {"type": "log", "dtick": "D2", "minorloglabels": "complete"}  # or 0.2 would read as 2
+_TOOLBAR = {"displayModeBar": True, "displaylogo": False, "modeBarButtons": [["toImage"]]}
 _SHARES = {"tickformat": ".0%"}
 
 
@@ -29,62 +34,84 @@ def _figure(
     y: dict[str, Any] | None = None,
     missing: str = "Not measured.",
     **layout: Any,
-) -> go.Figure:
+) -> PlotData:
     axis = {"gridcolor": _GRID, "zeroline": False, "automargin": True, "visible": bool(traces)}
     style = {
         "template": "none",
-        "title": {"text": title, "x": 0.02, "font": {"size": 15}},
+        "title": {"text": title, "x": 0.02, "y": 1, "yanchor": "top", "pad": {"t": 16}, "font": {"size": 14}},
+        "modebar": {"bgcolor": "rgba(0,0,0,0)", "color": _TEAL, "activecolor": _AMBER},
         "paper_bgcolor": "rgba(0,0,0,0)",
         "plot_bgcolor": "rgba(0,0,0,0)",
         "font": {"family": "system-ui, sans-serif"},
         "colorway": _COLOURS,
         "height": 420,
-        "margin": {"l": 50, "r": 20, "t": 45, "b": 45},
-        "legend": {"orientation": "h", "y": -0.2},
+        "margin": {"l": 50, "r": 20, "t": 60, "b": 45},
+        "legend": {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"},
         "xaxis": axis | (x or {}),
         "yaxis": axis | (y or {}),
         "annotations": [] if traces else [{"text": missing, "showarrow": False}],
     }
-    return go.Figure(list(traces), style | layout)
+    download = {"toImageButtonOptions": {"format": "svg", "filename": title.partition("<")[0] or "chart"}}
+    figure = go.Figure(list(traces), style | layout).to_dict() | {"config": _TOOLBAR | download}
+    return PlotData(type="plotly", plot=to_json_plotly(figure))
 
 
-def accuracy_and_latency(rows: Sequence[Row]) -> go.Figure:
+def _about(title: str, row: Row) -> str:
+    """A chart names its own model, whatever the page around it says."""
+    return f"{title}<br><sup>{escape(row.label)}</sup>"
+
+
+def nothing(message: str) -> PlotData:
+    return _figure("", [], missing=message)
+
+
+def accuracy_and_latency(rows: Sequence[Row]) -> PlotData:
+    """Names are in the legend, where none can overlap another at any width."""
+
     def points(own: Sequence[Row], **style: Any) -> go.Scatter:
         x, y = ([row.values[key] for row in own] for key in ("model_ms_p50", "accuracy"))
-        return go.Scatter(x=x, y=y, text=[escape(row.name) for row in own], **style)
+        names = [escape(row.label + ", timed in another run" * row.timed_alone) for row in own]
+        return go.Scatter(x=x, y=y, text=names, cliponaxis=False, **style)
 
-    timed, front = [row for row in rows if row.cost], pareto_front(rows)
+    timed, front = [row for row in rows if row.cost and not row.apart], pareto_front(rows)
     line = {"shape": "hv", "dash": "dot", "color": "#94a3b8"}
     traces = [points(front, name="Pareto front", mode="lines", line=line, hoverinfo="skip")] * bool(front)
-    for family, colour in _FAMILIES.items():
-        if own := [row for row in timed if row.first.family == family]:
-            hover = "%{text}<br>%{y:.1%}, %{x:.1f} ms<extra></extra>"
-            mode = "markers+text" if family == "shipped" else "markers"  # more names would overlap
-            style = {"marker": {"size": 11, "color": colour}, "textposition": "bottom center", "cliponaxis": False}
-            traces.append(points(own, name=family, mode=mode, hovertemplate=hover, **style))
-    x = {"type": "log", "title": "The model's median latency, ms", "dtick": "D2", "minorloglabels": "complete"}
-    return _figure("Accuracy against latency", traces, x, _SHARES, "None of these rows has been timed.")
+    named = [row for row in timed if row.under not in timed][: 2 * len(_COLOURS)]
+    dots = {"mode": "markers", "hovertemplate": "%{text}<br>%{y:.1%}, %{x:.1f} ms<extra></extra>"}
+    if rest := [row for row in timed if row not in named]:
+        traces.append(points(rest, name="exports and others", marker={"size": 6, "color": "#94a3b8"}, **dots))
+    for at, row in enumerate(named):
+        symbol = _SYMBOLS[at % len(_SYMBOLS)] + "-open" * row.timed_alone
+        marker = {"size": 12, "color": _COLOURS[at % len(_COLOURS)], "symbol": symbol}
+        traces.append(points([row], name=escape(row.label), marker=marker, **dots))
+    x = _LOG | {"title": "The model's median latency, ms"}
+    missing = "None of these rows has been timed."
+    return _figure("Accuracy against latency", traces, x, _SHARES, missing, height=420 + 12 * len(named))
 
 
-def drop_to_strangers(everything: Sequence[Row]) -> go.Figure:
+def drop_to_strangers(everything: Sequence[Row]) -> PlotData:
     pairs = drops(everything)
-    names = [escape(same.name) for same, _ in pairs]
+    names = [escape(same.label).replace(" (", "<br>(") for same, _ in pairs]
     traces = [
         go.Bar(
             y=names,
             x=[row.values["accuracy"] for row in rows],
-            hovertext=[escape(row.task) for row in rows],
+            hovertext=[escape(f"{row.task}, {row.values['samples']:,} samples") for row in rows],
             name=name,
             orientation="h",
         )
         for name, rows in zip(("the same signer", "strangers"), zip(*pairs, strict=True), strict=False)
     ]
     return _figure(
-        "From the same signer to strangers", traces, _SHARES | {"range": [0, 1]}, {"autorange": "reversed", "dtick": 1}
+        "From one signer to strangers",
+        traces,
+        _SHARES | {"range": [0, 1]},
+        {"autorange": "reversed", "dtick": 1},
+        height=max(420, 130 + 36 * len(names)),
     )
 
 
-def radar(rows: Sequence[Row]) -> go.Figure:
+def radar(rows: Sequence[Row]) -> PlotData:
     """Scores are as measured. Where less is better, the best of the chosen is at the rim."""
     columns = [
         c for c in COLUMNS if c.key in _RADAR and rows and all(row.values.get(c.key) is not None for row in rows)
@@ -101,7 +128,7 @@ def radar(rows: Sequence[Row]) -> go.Figure:
         closed = {"r": reach + reach[:1], "theta": titles + titles[:1], "text": texts + texts[:1]}
         traces.append(
             go.Scatterpolar(
-                **closed, name=escape(row.name), fill="toself", opacity=0.7, hovertemplate="%{theta}: %{text}"
+                **closed, name=escape(row.label), fill="toself", opacity=0.7, hovertemplate="%{theta}: %{text}"
             )
         )
     polar = {
@@ -118,19 +145,17 @@ def radar(rows: Sequence[Row]) -> go.Figure:
     )
 
 
-def confusion(result: Result) -> go.Figure:
+def confusion(row: Row) -> PlotData:
+    result, title = row.first, _about("Confusion matrix", row)
     if not result.predictions:
-        return _figure("Confusion matrix", [])
+        return _figure(title, [])
     truths, _, guesses, _ = result.predictions.columns()
-    title = "Confusion matrix"
-    if len(np.unique(truths)) > _MOST_LABELS:
-        worst = np.argsort(-np.bincount(truths, guesses[:, 0] != truths), kind="stable")[:_MOST_LABELS]
-        shown, title = np.isin(truths, worst), f"The {_MOST_LABELS} labels with most errors"
-        truths, guesses = truths[shown], guesses[shown]
+    if len(np.unique([*truths, *guesses[:, 0]])) > _MOST_LABELS:
+        return _figure(title, [], missing="Too many labels to draw.<br>The worst confusions are listed above.")
     present, used = np.unique(truths), np.unique([*truths, *guesses[:, 0]])
     counts = np.zeros((len(present), len(used)), int)
     np.add.at(counts, (np.searchsorted(present, truths), np.searchsorted(used, guesses[:, 0])), 1)
-    names = [*map(escape, result.predictions.labels), "(no hand)"]  # a guess of -1 is the last
+    names = [*map(escape, result.predictions.labels), "(nothing)"]  # a guess of -1 is the last
     heatmap = go.Heatmap(
         z=(counts / counts.sum(1, keepdims=True)).round(3).tolist(),
         text=counts.tolist(),
@@ -142,7 +167,7 @@ def confusion(result: Result) -> go.Figure:
         showscale=False,
         hovertemplate="%{y} read as %{x}: %{text} (%{z:.0%})<extra></extra>",
     )
-    axis = {"type": "category", "showgrid": False, "tickfont": {"size": 10}} | ({"dtick": 1} if len(used) < 40 else {})
+    axis = {"type": "category", "showgrid": False, "tickfont": {"size": 10}, "dtick": 1}
     return _figure(
         title,
         [heatmap],
@@ -152,8 +177,9 @@ def confusion(result: Result) -> go.Figure:
     )
 
 
-def by_class(result: Result) -> go.Figure:
-    classes = sorted(result.scores.by_class.items(), key=lambda each: each[1].f1) if result.scores else []
+def by_class(row: Row) -> PlotData:
+    every = sorted(row.first.scores.by_class.items(), key=lambda each: each[1].f1) if row.first.scores else []
+    classes = every[:30]
     names = [escape(name) for name, _ in classes]
     values = {key: [getattr(scores, key) for _, scores in classes] for key in ("f1", "precision", "recall")}
     traces = [
@@ -161,16 +187,17 @@ def by_class(result: Result) -> go.Figure:
         *(go.Scatter(x=names, y=own, name=key, mode="markers") for key, own in values.items()),
     ]
     return _figure(
-        "By label, worst first",
+        _about("By label, worst first" if classes == every else f"The worst 30 of {len(every):,} labels", row),
         traces * bool(classes),
-        {"type": "category"} | ({"dtick": 1} if len(names) < 40 else {}),
+        {"type": "category", "dtick": 1, "tickfont": {"size": 10}},
         _SHARES,
         height=480,
     )
 
 
-def robustness(result: Result) -> go.Figure:
-    trials = result.robustness
+def robustness(row: Row) -> PlotData:
+    symmetric = is_symmetric(row.first.networks)
+    trials = {name: trial for name, trial in row.first.robustness.items() if not (symmetric and name == MIRRORED)}
     colours = ["#94a3b8" if name == "plain" else _TEAL for name in trials]
     bars = go.Bar(
         x=list(map(escape, trials)),
@@ -179,10 +206,11 @@ def robustness(result: Result) -> go.Figure:
         texttemplate="%{y:.0%}",
     )
     count = "".join(f", on {len(trial.right)} samples" for trial in list(trials.values())[:1])
-    return _figure(f"Poor conditions{count}", [bars] * bool(trials), y=_SHARES | {"range": [0, 1]})
+    return _figure(_about(f"Poor conditions{count}", row), [bars] * bool(trials), y=_SHARES | {"range": [0, 1]})
 
 
-def curves(result: Result) -> go.Figure:
+def curves(row: Row) -> PlotData:
+    result = row.first
     traces = [
         go.Scatter(
             x=[point.get("step") for point in curve],
@@ -204,7 +232,7 @@ def curves(result: Result) -> go.Figure:
         "zeroline": False,
     }
     return _figure(
-        "Training",
+        _about("Training", row),
         traces,
         {"title": "Step"},
         _SHARES | {"title": "Val accuracy"},
@@ -213,10 +241,11 @@ def curves(result: Result) -> go.Figure:
     )
 
 
-def convergence(search: Search | None) -> go.Figure:
+def convergence(search: Search | None) -> PlotData:
+    step = search.plan.get("trials_a_point", 1) if search else 1
     traces = [
         go.Scatter(
-            x=list(range(1, len(curve.mean) + 1)),
+            x=[step * (at + 1) for at in range(len(curve.mean))],
             y=curve.mean,
             customdata=curve.deviation,
             name=escape(sampler),
@@ -226,10 +255,10 @@ def convergence(search: Search | None) -> go.Figure:
         for sampler, curve in (search.convergence.items() if search else [])
     ]
     return _figure(
-        "Best fitness so far, mean over seeds; lower is better",
+        "Best fitness so far<br><sup>The mean over seeds; lower is better</sup>",
         traces,
         {"title": "Trials"},
-        {"type": "log"},
+        {"type": "log", "minorloglabels": "complete"},
         "No search is on record.",
         showlegend=True,
     )
