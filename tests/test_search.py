@@ -195,3 +195,14 @@ def test_the_shipped_settings_are_those_that_the_search_on_record_found(name):
     found = read(Search, ROOT / f"leaderboard/searches/{name}.json")
     assert found.plan == plan.model_dump()
     assert read_recipe(ROOT / f"recipes/{name}.toml") == run.with_changes(untuned, found.best["settings"])
+
+
+def test_the_sampler_benchmark_gives_each_sampler_its_seeds_and_verifies(cli, gestures, tmp_path):
+    options = "--population", 4, "--generations", 3, "--seeds", 2, "--records", tmp_path
+    status, out, error = cli("benchmark", "samplers", gestures, *options)
+    assert status == 0, error
+    curves = json.loads(out)["convergence"]
+    assert len(curves) == 8 and all(len(curve["mean"]) == 3 for curve in curves.values())
+    assert all(curve["mean"] == sorted(curve["mean"], reverse=True) for curve in curves.values())
+    (tmp_path / "results").mkdir()
+    assert cli("leaderboard", "verify", "--records", tmp_path)[1] == "1 records read; problems: 0.\n"

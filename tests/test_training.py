@@ -15,6 +15,7 @@ from slr.media.writing import write_clip
 from slr.models import restore
 from slr.rendering import draw_hands
 from slr.runtime import CORES, open_network
+from slr.training.backdrops import with_backdrops
 from slr.training.examples import gather
 from slr.training.network import sampler_for
 from slr.training.recipe import Recipe
@@ -296,3 +297,26 @@ def test_a_student_follows_its_teacher_even_against_the_labels(cli, train, gestu
     assert cli("calibrate", student, "--data", gestures.parent)[0] == 0 and (student / "1-joint-mlp.npz").exists()
     arguments = "--data", gestures.parent, "--out", tmp_path / "none", "--set", "distil.teacher=digits"
     assert "does not know the label 'peace'" in cli("train", tmp_path / "r.toml", *arguments)[2]
+
+
+def test_a_fresh_teacher_answers_for_each_augmented_crop(train):
+    contrary = train('data.labels={peace="shaka", shaka="peace"}', "steps=60")
+    pictures = "architecture=gwo-ctransnet", "size=32", "overlay=true", "drawn=0.5", "settings.width=16"
+    taught = f"distil.teacher={contrary}", "distil.weight=20", "distil.fresh=true"
+    student = train(*pictures, *taught, "steps=120", "keep=last", "checks=1")
+    assert [slr.load(student).predict(draw_hands([hand(shape)])).text for shape in "YV"] == ["peace", "shaka"]
+
+
+def test_frozen_weights_stay_as_they_began_and_a_misspelt_pattern_is_refused(cli, train, gestures, tmp_path):
+    short, long = (load_file(next(train('freeze=["stem.*"]', f"steps={n}").glob("*.safetensors"))) for n in (2, 20))
+    assert [torch.equal(short[name], long[name]) for name in ("stem.1.weight", "block.2.weight")] == [True, False]
+    arguments = "--data", gestures.parent, "--out", tmp_path / "none", "--set", 'freeze=["stern.*"]'
+    assert "no weight of joint-mlp has a name like 'stern.*'" in cli("train", tmp_path / "r.toml", *arguments)[2]
+
+
+def test_a_made_up_backdrop_leaves_the_hands_as_they_were():
+    torch.manual_seed(0)
+    frames, near = torch.full((40, 3, 32, 32), 0.2), torch.zeros(40, 1, 32, 32)
+    near[..., 8:24, 8:24] = 1
+    changed = (with_backdrops(frames, near, 0.5) != frames).any(1)
+    assert not changed[:, 8:24, 8:24].any() and 12 < changed.flatten(1).any(1).sum() < 28
