@@ -1,5 +1,6 @@
 """Labels as text. One label has several encodings: macOS names a folder Ñ with N and a combining tilde."""
 
+import re
 import unicodedata
 
 # Pasted text carries these unseen: NUL, zero-width space, byte order mark, marks of direction. Joiners are spelling.
@@ -25,6 +26,13 @@ def printable(text: str) -> str:
     """Without the line breaks and control characters that a terminal would obey."""
     return "".join(
         " " if unicodedata.category(letter) in ("Cc", "Zl", "Zp") else letter for letter in text.translate(_UNSEEN)
+    )
+
+
+def printable_lines(text: str) -> str:
+    """The same for text whose line breaks and tabs are our own."""
+    return "".join(
+        part if part in "\n\t" else printable(part) for part in re.split("([\n\t])", text.replace("\r\n", "\n"))
     )
 
 

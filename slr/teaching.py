@@ -22,10 +22,11 @@ from slr.checkpoints import (
 from slr.checkpoints.taught import MOST_EXAMPLES, TAUGHT_FILE, Example, Taught
 from slr.data.folders import read_folder
 from slr.data.notes import note, some
-from slr.errors import CheckpointError, DataError, MediaError
+from slr.errors import DataError, MediaError
 from slr.labels import normal
 from slr.landmarks import Landmarks
 from slr.media.files import is_photo, is_pose_file
+from slr.outputs import building, check_new
 from slr.recognition.examples import example_of
 from slr.recognition.recognizer import Readable, Recognizer, load
 from slr.runtime import CORES
@@ -44,8 +45,8 @@ def teach(
 
     `model` is the base: `letters` for photos and `asl-words` for clips, unless told. `alone` leaves out its own labels.
     """
-    if out is not None and os.path.lexists(out):
-        raise DataError(f"{out}: already exists; choose another folder with --out")
+    if out is not None:
+        check_new(Path(out))
     sources = _sources(examples)
     stills = {_is_still(source) for _, source in sources}
     base = model or (AUTO if len(stills) > 1 else "letters" if True in stills else WORDS)
@@ -116,17 +117,11 @@ def _read(recognizer: Recognizer, sources: Sequence[tuple[str, Readable]]) -> li
 
 def _save(taught: Taught, parts: Sequence[Checkpoint], out: Path) -> None:
     """A shipped base is named. Any other is copied, so that the folder works anywhere."""
-    try:
-        out.mkdir(parents=True)
-        try:
-            if not taught.base:
-                _copy(parts, out)
-            (out / (CONFIG_FILE if taught.base else TAUGHT_FILE)).write_text(taught.model_dump_json(), encoding="utf-8")
-        except BaseException:
-            shutil.rmtree(out)
-            raise
-    except OSError as error:
-        raise CheckpointError(f"{out}: could not be written ({error.strerror})") from error
+    with building(out, resumable=False) as work:
+        (folder := work / "result").mkdir()
+        if not taught.base:
+            _copy(parts, folder)
+        (folder / (CONFIG_FILE if taught.base else TAUGHT_FILE)).write_text(taught.model_dump_json(), encoding="utf-8")
 
 
 def _copy(parts: Sequence[Checkpoint], out: Path) -> None:

@@ -3,6 +3,7 @@
 import logging
 import multiprocessing
 import os
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from types import ModuleType
@@ -29,11 +30,22 @@ def spread(
         remote = ray.remote(work).options(num_gpus=int(gpu and ray.cluster_resources().get("GPU", 0) >= 1))
         yield from map(ray.get, [remote.remote(job) for job in jobs])
         return
-    pool = ProcessPoolExecutor(min(CORES, len(jobs)), multiprocessing.get_context("spawn"))
+    pool = ProcessPoolExecutor(min(CORES, len(jobs)), multiprocessing.get_context("spawn"), _end_with_parent)
     try:
         yield from pool.map(work, jobs, chunksize=4)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _end_with_parent() -> None:
+    """A worker whose parent was killed would wait for jobs for ever."""
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def connect(cluster: str) -> ModuleType:

@@ -173,7 +173,7 @@ def forgetful(tmp_path):
 
 def test_frames_are_never_stored_and_even_half_an_upload_is_deleted(forgetful, photo, tmp_path):
     def stored():
-        return [path for path in tmp_path.rglob("*") if path.is_file()]
+        return [path for path in tmp_path.rglob("*") if path.is_file() and not path.name.startswith(".slr-lock")]
 
     def wait_until(condition):
         deadline = time.monotonic() + 40

@@ -1,10 +1,13 @@
 """The `slr` command. Each subcommand imports what it needs when it runs, so start-up stays quick."""
 
 import argparse
+import contextlib
 import io
 import os
+import signal
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
 
 from slr.cli import (
     benchmark,
@@ -27,6 +30,7 @@ from slr.cli import (
     train,
 )
 from slr.errors import SlrError
+from slr.labels import printable_lines
 
 _COMMANDS = {
     "serve": serve,
@@ -76,18 +80,38 @@ def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     options = parser.parse_args(arguments, argparse.Namespace(arguments=list(arguments)))
     try:
-        return _COMMANDS[options.command].run(options) or 0
+        with _tidy_when_terminated():
+            return _COMMANDS[options.command].run(options) or 0
     except SlrError as error:
-        print(f"slr: {error}", file=sys.stderr)
+        print(printable_lines(f"slr: {error}"), file=sys.stderr)
     except ModuleNotFoundError as error:
         if not (advice := _how_to_install((error.name or "").split(".")[0], options.command)):
             raise
         print(f"slr: this needs {advice}", file=sys.stderr)
     except BrokenPipeError:  # as in `slr predict photos | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        if not error.strerror:
+            raise
+        print(
+            printable_lines(f"slr: {f'{error.filename}: ' if error.filename else ''}{error.strerror}"), file=sys.stderr
+        )
     except KeyboardInterrupt:
         return 130
     return 1
+
+
+@contextlib.contextmanager
+def _tidy_when_terminated() -> Iterator[None]:
+    """As after Ctrl-C, so that unfinished files are deleted and other processes stopped."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, earlier)
 
 
 def _print_any_script() -> None:

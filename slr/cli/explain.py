@@ -5,6 +5,8 @@ from pathlib import Path
 
 import slr
 from slr.errors import SlrError
+from slr.labels import printable
+from slr.outputs import check_new, replacing
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,17 +23,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
+    from PIL import Image
+
     from slr.explain.drawing import sheet
     from slr.explain.explainer import Explainer
     from slr.explain.results import Question
 
+    if options.out:
+        check_new(options.out, "file")
+        if options.out.suffix.lower() not in Image.registered_extensions():
+            raise SlrError(f"{options.out}: could not be written (give it a picture's ending, such as .png)")
     question = Question(options.method, options.label, options.versus, options.layer, options.head, options.plain)
     explanation = Explainer(slr.load(options.model)).explain(options.path, question)
     out = options.out or Path(f"{options.path.stem}-{explanation.method}.png")
-    if out.exists():
-        raise SlrError(f"{out}: already exists; choose another file with --out")
-    try:
-        sheet(explanation).save(out)
-    except (OSError, ValueError) as error:
-        raise SlrError(f"{out}: could not be written ({error})") from error
-    print(f"{options.path}: {explanation.summary}. Wrote {out}")
+    check_new(out, "file")
+    with replacing(out) as unfinished:
+        sheet(explanation).save(unfinished)
+    print(printable(f"{options.path}: {explanation.summary}. Wrote {out}"))

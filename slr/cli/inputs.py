@@ -12,6 +12,8 @@ from typing import TypeVar
 
 import slr
 from slr.errors import MediaError, SlrError
+from slr.labels import printable, printable_lines
+from slr.outputs import check_new, replacing
 
 Outcome = TypeVar("Outcome")
 Advance = Callable[[float], None]  # takes the share of a file that is done
@@ -51,8 +53,7 @@ def outputs_for(files: dict[str, Path], folder: Path, suffix: str) -> dict[str, 
     outputs, taken = {}, dict[str, str]()
     for source, place in files.items():
         outputs[source] = out = folder / place.parent / f"{place.stem}{suffix}"
-        if out.exists():
-            raise SlrError(f"{out}: already exists; choose another folder with --out")
+        check_new(out)
         if (other := taken.setdefault(str(out).casefold(), source)) != source:
             raise SlrError(f"{other} and {source} would both be written to {out}; rename one, or give them apart")
     return outputs
@@ -60,10 +61,10 @@ def outputs_for(files: dict[str, Path], folder: Path, suffix: str) -> dict[str, 
 
 def write_output(path: Path, write: Callable[[Path], object]) -> None:
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write(path)
-    except OSError as error:
-        raise MediaError(f"{path}: could not be written ({error.strerror})") from error
+        with replacing(path) as unfinished:
+            write(unfinished)
+    except SlrError as error:  # which stops no other file
+        raise MediaError(f"{path}: {str(error).rpartition(': ')[2]}") from error
 
 
 class Batch:
@@ -106,7 +107,7 @@ class Batch:
                 if self._as_json:
                     say(json.dumps({"source": source, "error": str(outcome)}))
                 else:
-                    tqdm.write(f"slr: {outcome}", file=sys.stderr)
+                    tqdm.write(printable(f"slr: {outcome}"), file=sys.stderr)
         finally:
             stopping.set()
             pool.shutdown(cancel_futures=True)
@@ -116,4 +117,4 @@ def say(text: str, end: str = "\n") -> None:
     """Prints above the progress bars."""
     from tqdm import tqdm
 
-    tqdm.write(text, end=end)
+    tqdm.write(printable_lines(text), end=end)

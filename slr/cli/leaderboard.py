@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from slr.errors import DataError
-from slr.labels import printable
+from slr.labels import printable, printable_lines
 
 if TYPE_CHECKING:
     from slr.leaderboard.boards import Board, Leaderboard
@@ -71,17 +71,13 @@ def _tables(found: "Leaderboard", options: argparse.Namespace) -> str:
     if options.format == "json":
         return json.dumps([formats.as_dict(row) for row in rows])
     if options.format == "csv":
-        return _csv_lines(formats.as_csv(rows))
+        return printable_lines(formats.as_csv(rows)).rstrip("\n")
     table = formats.TABLES[options.format]
     return "\n\n".join(
         table(board.title + (f": {board.task.id}" if board.task else ""), formats.lines_of(own, keys))
         for board, own in shown
         if own
     )
-
-
-def _csv_lines(text: str) -> str:
-    return "\n".join(map(printable, text.splitlines()))
 
 
 def _verdicts(found: "Leaderboard", options: argparse.Namespace) -> str:
@@ -92,7 +88,7 @@ def _verdicts(found: "Leaderboard", options: argparse.Namespace) -> str:
     if options.format == "json":
         return json.dumps(lines)
     if options.format == "csv":
-        return _csv_lines(
+        return printable_lines(
             formats.csv_table([list(line) for line in lines[:1]] + [list(line.values()) for line in lines])
         )
     papers: dict[str, list[list[str]]] = {}

@@ -7,6 +7,7 @@ import sys
 
 import slr
 from slr.cli.inputs import add_model_arguments, add_prior_argument, load_model
+from slr.labels import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,7 +42,7 @@ def run(options: argparse.Namespace) -> None:
                 if sys.stderr.isatty():
                     cue = f"[{update.holding or update.status}]" if update.hands else "(no hand)"
                     cue = f"({ADVICE})" if update.status == WORD_SIGN else cue
-                    print(f"{update.text[-60:]} {cue}", end="", file=sys.stderr, flush=True)
+                    print(printable(f"{update.text[-60:]} {cue}"), end="", file=sys.stderr, flush=True)
                 key = camera.show(annotate(frame.pixels, update.hands, update.text[-24:])) if window else ""
                 if key in ("q", "Q", "\x1b"):
                     break
@@ -50,4 +51,4 @@ def run(options: argparse.Namespace) -> None:
     finally:
         report(stream.flush())  # even if the camera failed, what was signed is kept
         if stream.text and not options.json:
-            print(stream.text)
+            print(printable(stream.text))

@@ -4,6 +4,7 @@ import argparse
 import json
 
 from slr.cli.inputs import Advance, Batch, add_model_arguments, files_of, load_model, say
+from slr.labels import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,7 +25,9 @@ def run(options: argparse.Namespace) -> int:
             kept = ("label", "confidence", "synonyms")
             entries = [{key: value for key, value in match.to_dict().items() if key in kept} for match in matches]
             return json.dumps({"source": source, "matches": entries} | ({} if matches else {"message": NO_HAND}))
-        lines = [f"\n  {match.confidence:4.0%}  {', '.join([match.label, *match.synonyms])}" for match in matches]
+        lines = [
+            f"\n  {match.confidence:4.0%}  {printable(', '.join([match.label, *match.synonyms]))}" for match in matches
+        ]
         return f"{source}:{''.join(lines) or f' {NO_HAND}'}"
 
     for text in batch.each(look_up):

@@ -2,6 +2,8 @@
 
 import argparse
 
+from slr.labels import printable
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name", nargs="?", help="a model whose labels to list")
@@ -13,7 +15,11 @@ def run(options: argparse.Namespace) -> None:
     if options.name:
         from slr.recognition.taught import configs_of
 
-        print("\n".join(label for config in configs_of(open_checkpoints(options.name)) for label in config.vocabulary))
+        print(
+            "\n".join(
+                printable(label) for config in configs_of(open_checkpoints(options.name)) for label in config.vocabulary
+            )
+        )
         return
     for name in [*shipped_names(), AUTO]:
         parts = open_checkpoints(name)

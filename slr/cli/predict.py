@@ -17,6 +17,7 @@ from slr.cli.inputs import (
     write_output,
 )
 from slr.errors import SlrError
+from slr.labels import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -46,7 +47,7 @@ def run(options: argparse.Namespace) -> int:
             write_output(outputs[source], lambda out: out.write_text(annotations(prediction, form), encoding="utf-8"))
         elif form:
             return annotations(prediction, form).removeprefix(to_csv())
-        return (json.dumps(prediction.to_dict()) if options.json else _describe(prediction)) + "\n"
+        return (json.dumps(prediction.to_dict()) if options.json else printable(_describe(prediction))) + "\n"
 
     if form == "csv" and not outputs:
         say(to_csv(), end="")

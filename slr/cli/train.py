@@ -2,11 +2,13 @@
 
 import argparse
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 from slr.cli.hints import model_argument
+from slr.errors import DataError
 
 
 def add_data_arguments(parser: argparse.ArgumentParser) -> None:
@@ -54,6 +56,8 @@ def run(options: argparse.Namespace) -> int:
     else:
         recipe = typed(Recipe, changed(recipe_for(options.source).model_dump(), changes), "--set")
         data = options.source.resolve().parent
+    if not (options.out or re.fullmatch(r"[^./\\:\0-\x1f][^/\\:\0-\x1f]*", recipe.name)):
+        raise DataError(f"the name {recipe.name!r} cannot be a folder's; change it, or give a folder with --out")
     out = options.out or Path("runs") / recipe.name
     if accuracies := train(recipe, data, out, options.ray):
         scores = " and ".join(f"{accuracy:.1%}" for accuracy in accuracies)

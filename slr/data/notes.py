@@ -4,10 +4,12 @@ import sys
 from collections.abc import Iterable
 from functools import cache
 
+from slr.labels import printable_lines
+
 
 @cache  # one command reads a set several times
 def note(text: str) -> None:
-    print(text, file=sys.stderr)
+    print(printable_lines(text), file=sys.stderr)
 
 
 def some(names: Iterable[str], most: int = 8) -> str:

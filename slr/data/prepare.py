@@ -18,6 +18,7 @@ from tqdm import tqdm
 from slr.data.published import frames_to_clip
 from slr.data.wlasl2000 import COORDINATES, HANDS_FILE
 from slr.errors import DataError
+from slr.outputs import building
 
 MANIFESTS = Path(__file__).parent / "manifests"
 _FRAMES_RATE = 5  # isl-emergency keeps every sixth frame of 30 a second
@@ -41,19 +42,19 @@ def prepare(name: str, root: Path, host: str = "https://github.com") -> Path:
     rows = read_manifest(name)
     write = _write_folder if "file_name" in rows[0] else _write_hands if "hands_id" in rows[0] else _write_landmarks
     out = root / (f"{name}.parquet" if write is _write_landmarks else name)
-    if out.exists():
-        raise DataError(f"{out}: already exists")
-    work = (root / f"{name}.unfinished").resolve()
     wanted: dict[tuple[str, ...], set[str]] = {}
     for row in rows:
         *commit, path = row["origin"].split("/", 3)
         wanted.setdefault(tuple(commit), set()).add(str(PurePosixPath(path).parent))
-    for (owner, repository, revision), folders in tqdm(wanted.items(), "Downloading", unit="source", disable=None):
-        _check_out(f"{host}/{owner}/{repository}", revision, sorted(folders), work / owner / repository / revision)
-    result = work / ".result"
-    write(rows, work, result)
-    result.rename(out)
-    shutil.rmtree(work)
+    if out.exists():
+        raise DataError(f"{out}: already exists")
+    with building(out, resumable=True) as work:
+        sources = work.resolve() / "sources"
+        for (owner, repository, commit_id), folders in tqdm(wanted.items(), "Downloading", unit="source", disable=None):
+            _check_out(
+                f"{host}/{owner}/{repository}", commit_id, sorted(folders), sources / owner / repository / commit_id
+            )
+        write(rows, sources, work / "result")
     return out
 
 

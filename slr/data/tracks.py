@@ -1,7 +1,7 @@
 """Tracks a data set once, on all cores. Each file's result is cached by its content, so a stopped run resumes."""
 
 import hashlib
-import os
+import io
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from importlib.metadata import version
@@ -19,6 +19,7 @@ from slr.errors import DataError, MediaError
 from slr.landmarks import FrameLandmarks, Landmarks
 from slr.media.clips import Clip
 from slr.media.files import open_media
+from slr.outputs import replacing
 from slr.recognition.inputs.crops import with_crop
 from slr.runtime import HAS_FAST_INT8
 from slr.tracking import Tracker, track_photo
@@ -79,7 +80,7 @@ def track_files(paths: Sequence[Path], variant: str = PLAIN, cluster: str | None
     """
     cache_folder().mkdir(parents=True, exist_ok=True)
     entries = [_entry(path, variant) for path in paths]
-    todo = {entry: path for entry, path in zip(entries, paths, strict=True) if not entry.exists()}
+    todo = {entry: path for entry, path in zip(entries, paths, strict=True) if not _is_kept(entry)}
     plain = [] if variant == PLAIN else track_files(list(todo.values()), PLAIN, cluster)
     jobs = [(path.resolve(), variant, list(plain[at]()) if plain else []) for at, path in enumerate(todo.values())]
     problems = []
@@ -88,9 +89,9 @@ def track_files(paths: Sequence[Path], variant: str = PLAIN, cluster: str | None
         if isinstance(outcome, str):
             problems.append(outcome)
             continue
-        with (unfinished := entry.with_suffix(f".{os.getpid()}.tmp")).open("wb") as file:
-            np.save(file, outcome)
-        unfinished.replace(entry)
+        np.save(packed := io.BytesIO(), outcome)  # NumPy would not say that the disk is full
+        with replacing(entry) as unfinished:
+            unfinished.write_bytes(packed.getbuffer())
     if problems:
         raise DataError("Fix or remove these files:\n" + "\n".join(problems))
     return [partial(_load, entry) for entry in entries]
@@ -104,8 +105,19 @@ def _entry(path: Path, variant: str) -> Path:
         raise DataError(f"{path}: {error.strerror}") from error
 
 
+def _is_kept(entry: Path) -> bool:
+    """A power cut can leave an entry empty."""
+    return entry.exists() and entry.stat().st_size > 0
+
+
 def _load(entry: Path) -> Landmarks:
-    return Landmarks(np.load(entry))
+    try:
+        return Landmarks(np.load(entry))
+    except (ValueError, EOFError) as error:
+        entry.unlink(missing_ok=True)
+        raise DataError(
+            f"{entry}: this cached track was damaged, and has been removed; run the command again"
+        ) from error
 
 
 def _track_file(job: tuple[Path, str, list[FrameLandmarks]]) -> np.ndarray | str:

@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
 from importlib.metadata import requires
@@ -28,6 +27,7 @@ from slr.checkpoints import (
 from slr.checkpoints.taught import TAUGHT_FILE
 from slr.errors import CheckpointError
 from slr.export.check import compare
+from slr.outputs import building, check_new
 from slr.recognition.classifier import Classifier
 from slr.tracking.files import copy_networks
 
@@ -37,28 +37,22 @@ _PINS = "constraints.txt"
 
 
 def export(model: str, format: Format, out: Path, *, int8: bool = False) -> Bundle:
-    if out.exists() or out.is_symlink():
-        raise CheckpointError(f"{out}: already exists; choose another folder with --out")
+    check_new(out)
     parts = _exportable(model, format, int8)
     sources = [Classifier(_in_float(part)) for part in parts]
     bundle = Bundle(
         format=format, int8=int8, source=AUTO if model == AUTO else parts[0].name, source_sha256=weights_hash(model)
     )
-    try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=f".{out.name}-", dir=out.parent) as work:
-            _write(parts, bundle, folder := Path(work, "bundle"))
-            loaded = slr.load(folder)
-            loaded.tracker()  # compiles the bundle's own tracker
-            bundle = bundle.model_copy(update={"check": compare(sources, loaded.classifiers, int8=int8)})
-            if taught := parts[0].taught:
-                (folder / TAUGHT_FILE).write_text(
-                    taught.model_copy(update={"base": ""}).model_dump_json(), encoding="utf-8"
-                )
-            (folder / BUNDLE_FILE).write_text(bundle.model_dump_json(indent=1), encoding="utf-8")
-            folder.rename(out)
-    except OSError as error:
-        raise CheckpointError(f"{out}: could not be written ({error.strerror})") from error
+    with building(out, resumable=False) as work:
+        _write(parts, bundle, folder := work / "result")
+        loaded = slr.load(folder)
+        loaded.tracker()  # compiles the bundle's own tracker
+        bundle = bundle.model_copy(update={"check": compare(sources, loaded.classifiers, int8=int8)})
+        if taught := parts[0].taught:
+            (folder / TAUGHT_FILE).write_text(
+                taught.model_copy(update={"base": ""}).model_dump_json(), encoding="utf-8"
+            )
+        (folder / BUNDLE_FILE).write_text(bundle.model_dump_json(indent=1), encoding="utf-8")
     return bundle
 
 

@@ -16,6 +16,9 @@ def write(source: Path, ranges: Path | None, path: Path) -> None:
     passes.run_passes(graph)
     if ranges:
         quantise(graph, read_ranges(ranges))
-    ov.save_model(graph, path, compress_to_fp16=False)
+    try:
+        ov.save_model(graph, path, compress_to_fp16=False)
+    except RuntimeError as error:  # which does not say why it could not write
+        raise OSError("the disk may be full") from error
     # Indentation and torch's long names would be a fifth of a small model.
     path.write_bytes(re.sub(rb'[\t\n]| names="/[^"]*"', b"", path.read_bytes()))

@@ -56,22 +56,27 @@ def to_rgb(picture: Image.Image | np.ndarray, *, bgr: bool = False) -> np.ndarra
     elif not isinstance(picture, Image.Image):
         hint = ", which OpenCV gives once a camera or clip has ended" if picture is None else ""
         raise MediaError(f"expected a picture, as an array or a PIL image, not {type(picture).__name__}{hint}")
+    if picture.mode not in ("RGB", "L", "CMYK"):  # converting and blending take several copies of four bytes a pixel
+        picture = _shrunk(picture, 3 * MAX_SIDE, Image.Resampling.NEAREST)
     if picture.mode.startswith("I"):  # Pillow would clip 16-bit grey instead of scaling it
         grey = Image.fromarray((np.asarray(picture) >> 8).astype(np.uint8))
         grey.info["exif"] = picture.getexif().tobytes()
         picture = grey
     if picture.mode not in ("RGB", "RGBA", "L", "CMYK"):
         picture = picture.convert("RGBA")
-    shrink = MAX_SIDE / max(picture.size)
-    if shrink < 1:
-        exif = picture.getexif().tobytes()
-        size = (max(1, round(picture.width * shrink)), max(1, round(picture.height * shrink)))
-        picture = picture.resize(size, Image.Resampling.BILINEAR, reducing_gap=1.5)
-        picture.info["exif"] = exif
-    picture = ImageOps.exif_transpose(picture)
+    picture = ImageOps.exif_transpose(_shrunk(picture, MAX_SIDE, Image.Resampling.BILINEAR))
     if picture.has_transparency_data:
         picture = Image.alpha_composite(Image.new("RGBA", picture.size, "gray"), picture.convert("RGBA"))
     return np.asarray(picture.convert("RGB"))
+
+
+def _shrunk(picture: Image.Image, side: int, how: Image.Resampling) -> Image.Image:
+    if (share := side / max(picture.size)) >= 1:
+        return picture
+    size = (max(1, round(picture.width * share)), max(1, round(picture.height * share)))
+    exif, small = picture.getexif().tobytes(), picture.resize(size, how, reducing_gap=1.5)
+    small.info["exif"] = exif
+    return small
 
 
 def _require_picture(array: np.ndarray) -> None:

@@ -12,11 +12,13 @@ import tomlkit
 from optuna.distributions import CategoricalDistribution
 from optuna.samplers import BaseSampler, NSGAIISampler, RandomSampler, TPESampler
 from optuna.trial import TrialState
+from sqlalchemy.exc import OperationalError
 from tqdm import tqdm
 
 from slr.errors import DataError
 from slr.leaderboard.records import Search, write
 from slr.leaderboard.scores import convergence
+from slr.outputs import building
 from slr.runtime import processor
 from slr.search import swarms
 from slr.search.plan import Plan, SamplerName, read_plan, with_changes
@@ -35,13 +37,17 @@ SWARMS: dict[str, type[swarms.Swarm]] = {
 
 def search(path: Path, data: Path, out: Path, cluster: str | None = None) -> Search:
     """Returns what it writes to search.json. Running it again resumes an interrupted search."""
-    if out.exists():
-        raise DataError(f"{out}: already exists; choose another folder with --out")
+    with building(out, resumable=True) as work:
+        try:
+            return _search(path, data, work, cluster)
+        except (OperationalError, optuna.exceptions.StorageInternalError) as error:
+            raise DataError(f"{out}: could not be written; the disk may be full") from error
+
+
+def _search(path: Path, data: Path, work: Path, cluster: str | None) -> Search:
     plan, recipe = read_plan(path)
     gather(with_changes(recipe, plan.shortened), data, cluster)  # tracks once, and names bad data before any trial
     optuna.logging.set_verbosity(optuna.logging.WARNING)
-    work = out.with_name(f"{out.name}.unfinished")
-    work.mkdir(parents=True, exist_ok=True)
     journal = work / f"{hashlib.sha256(f'{plan!r} {recipe!r} {data.resolve()}'.encode()).hexdigest()[:16]}.db"
     storage = optuna.storages.RDBStorage(f"sqlite:///{journal}")
     studies: list[dict[str, Any]] = [
@@ -62,8 +68,6 @@ def search(path: Path, data: Path, out: Path, cluster: str | None = None) -> Sea
     tuned = with_changes(recipe, best["settings"]).model_dump(exclude_defaults=True)
     (folder / "best.toml").write_text(tomlkit.dumps(tuned), encoding="utf-8")
     shutil.copy(journal, folder / "optuna.db")
-    folder.rename(out)
-    shutil.rmtree(work)
     return record
 
 

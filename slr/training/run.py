@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import shutil
 import sys
 from collections import Counter, defaultdict
 from pathlib import Path
@@ -23,7 +22,7 @@ from slr.checkpoints import (
     file_hash,
     open_checkpoints,
 )
-from slr.errors import DataError
+from slr.outputs import building, work_folder
 from slr.recognition.inputs.static import faces_left
 from slr.runtime import processor
 from slr.training.calibration import calibrate_network
@@ -40,10 +39,15 @@ _AUGMENTING = {"rest_when_hanging", "when_upright", "posed_no_sign"}
 
 def train(recipe: Recipe | RoutedRecipe, data: Path, out: Path, cluster: str | None = None) -> list[float]:
     """Writes a checkpoint to `out` and returns each part's val accuracy. An interrupted run resumes."""
-    if out.exists():
-        raise DataError(f"{out}: already exists; choose another folder with --out")
-    team, work = accelerator(), out.with_name(f"{out.name}.unfinished")
-    folder = work / "checkpoint"
+    if not accelerator().is_main_process:
+        _train(recipe, data, work_folder(out), cluster)
+        return []
+    with building(out, resumable=True) as work:
+        return _train(recipe, data, work, cluster)
+
+
+def _train(recipe: Recipe | RoutedRecipe, data: Path, work: Path, cluster: str | None) -> list[float]:
+    team, folder = accelerator(), work / "result"
     parts = (
         {folder: recipe}
         if isinstance(recipe, Recipe)
@@ -51,19 +55,13 @@ def train(recipe: Recipe | RoutedRecipe, data: Path, out: Path, cluster: str | N
     )
     with team.main_process_first():
         examples = {place: gather(part, data, cluster) for place, part in parts.items()}
-        if team.is_main_process:
-            shutil.rmtree(folder, ignore_errors=True)
-            for place in parts:
-                place.mkdir(parents=True)
+        for place in parts if team.is_main_process else ():
+            place.mkdir(parents=True)
     accuracies = [_train_part(part, examples[place], work, place) for place, part in parts.items()]
-    if not team.is_main_process:
-        return []
-    if isinstance(recipe, RoutedRecipe):
+    if team.is_main_process and isinstance(recipe, RoutedRecipe):
         routed = Routed(name=recipe.name, description=recipe.description, parts=("held", "moving"))
         (folder / CONFIG_FILE).write_text(routed.model_dump_json(), encoding="utf-8")
         (folder / "README.md").write_text(routed_card(routed), encoding="utf-8")
-    folder.rename(out)
-    shutil.rmtree(work)
     return accuracies
 
 

@@ -1,6 +1,7 @@
 """The one training loop, on Accelerate. It saves its whole state as it goes, so a killed run resumes where it was."""
 
 import copy
+import io
 import math
 import os
 import time
@@ -19,6 +20,7 @@ from tqdm import tqdm
 from slr.errors import DataError, SlrError
 from slr.models.sign_net import SignNet
 from slr.models.two_stage import TwoStage
+from slr.outputs import replacing
 from slr.runtime import CORES
 from slr.runtime.engine import has_bfloat16
 from slr.training.objective import batch_loss
@@ -120,11 +122,10 @@ def fit(
             state.update(curve=[*state["curve"], point], losses=[])
             progress.set_postfix(val=f"{point['val_accuracy']:.1%}")
         if state_file and team.is_main_process and (checking or time.monotonic() - saved > _SAVE_EVERY):
-            torch.save(
-                state | {"model": model.state_dict(), "optimizers": [each.state_dict() for each in optimizers]},
-                state_file.with_suffix(".tmp"),
-            )
-            state_file.with_suffix(".tmp").replace(state_file)
+            whole = state | {"model": model.state_dict(), "optimizers": [each.state_dict() for each in optimizers]}
+            torch.save(whole, packed := io.BytesIO())  # torch would not say that the disk is full
+            with replacing(state_file) as unfinished:
+                unfinished.write_bytes(packed.getbuffer())
             saved = time.monotonic()
     model.load_state_dict(state["best"])
     if isinstance(model, SignNet):

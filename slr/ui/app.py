@@ -40,7 +40,7 @@ def build(catalogue: Catalogue, records: boards.Watched, storage: Storage, *, re
             with gr.Tab("Clips"):
                 handover = clips.build(catalogue, model, vocabulary, prior, taught, storage, cameras)
             with gr.Tab("Attention", id="attention") as attention_tab:
-                attention.build(catalogue, handover, attention_tab, tabs, cameras)
+                attention.build(catalogue, handover, attention_tab, tabs, cameras, storage)
             with gr.Tab("Leaderboard") as board_tab:
                 leaderboard.build(records, catalogue, storage, board_tab, model, tabs)
         relay = " through Gradio’s relay" * relayed

@@ -37,11 +37,13 @@ def build(catalogue: Catalogue, records: Watched, storage: Storage) -> None:
         def read(path: Path) -> dict[str, Any]:
             return replace(catalogue.recognizer(model, vocabulary).predict(path), source=path.name).to_dict()
 
-        return _answer(file, read)
+        return _answer(file, storage, read)
 
     def explain(file: gr.FileData, model: str = catalogue.titles[0], method: str = "") -> tuple[str, gr.FileData]:
         """What a model went by: a sentence and a picture, as from `slr explain`."""
-        explanation = _answer(file, lambda path: catalogue.explainer(model).explain(path, Question(method or None)))
+        explanation = _answer(
+            file, storage, lambda path: catalogue.explainer(model).explain(path, Question(method or None))
+        )
         sheet(explanation).save(picture := storage.new_folder() / f"{explanation.method}.png")
         return explanation.summary, gr.FileData(path=str(picture))
 
@@ -56,12 +58,13 @@ def build(catalogue: Catalogue, records: Watched, storage: Storage) -> None:
     gr.api(leaderboard)
 
 
-def _answer(file: Any, read: Callable[[Path], Any]) -> Any:
+def _answer(file: Any, storage: Storage, read: Callable[[Path], Any]) -> Any:
     if not (path := path_of(file)):
         advice = "Upload the file itself, with gradio_client.handle_file: this server reads no path or URL."
         raise gr.Error(advice, print_exception=False)
     try:
-        open_upload(Path(path))
-        return read(Path(path))
+        with storage.keeping(Path(path)) as upload:
+            open_upload(upload)
+            return read(upload)
     except SlrError as error:
         raise gr.Error(for_visitor(error, path), print_exception=False) from error

@@ -18,6 +18,7 @@ from slr.ui.server.storage import Storage
 _API, _UPLOAD, _FILE = "/gradio_api/", "/gradio_api/upload", "/gradio_api/file="
 _FORMS = (_UPLOAD, "/login", "/login/")  # any other request carries JSON, or nothing
 _ONLY_THIS_SERVER = "default-src 'self' data: blob: mediastream: 'unsafe-inline' 'unsafe-eval'"
+_FULL = "This server is full. Try again later."
 _NEEDED = re.compile(
     r"(queue|run|call|heartbeat)/.*|(info|upload|upload_progress|cancel|reset|startup-events|app_id|openapi.json)/?"
 )
@@ -50,16 +51,22 @@ class Guard:
 
         if not self._is_offered(path):
             return await PlainTextResponse("Not offered here.", 403)(scope, receive, send)
-        if int(Headers(scope=scope).get("content-length", 0)) > most * 1e6:
+        if (stated := int(Headers(scope=scope).get("content-length", 0))) > most * 1e6:
             return await PlainTextResponse(too_large, 413)(scope, receive, send)
-        if path == _UPLOAD and await run_in_threadpool(self._storage.megabytes) > limits.STORED_MEGABYTES:
-            return await PlainTextResponse("This server is full. Try again later.", 507)(scope, receive, send)
+        if path == _UPLOAD and not await run_in_threadpool(self._storage.has_room, stated):
+            return await PlainTextResponse(_FULL, 507)(scope, receive, send)
         with contextlib.suppress(ClientDisconnect):
             try:
                 checked = counted if path in _FORMS else await self._with_only_uploads(scope, counted)
             except HTTPException as refusal:
                 return await PlainTextResponse(refusal.detail, refusal.status_code)(scope, receive, send)
-            await self._app(scope, checked, confined)
+            try:
+                await self._app(scope, checked, confined)
+            except OSError:
+                if path != _UPLOAD:
+                    raise
+                self._storage.drop_unfinished_uploads()
+                await PlainTextResponse(_FULL, 507)(scope, receive, send)
 
     async def _with_only_uploads(self, scope: Scope, receive: Receive) -> Receive:
         """Gradio would download a URL that is given in place of a file, for any input of any event."""

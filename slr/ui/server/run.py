@@ -1,7 +1,6 @@
 """Serves the app."""
 
 import secrets
-import signal
 import sys
 import time
 from collections.abc import Sequence
@@ -40,7 +39,6 @@ def serve(
     catalogue, measured = Catalogue(models, only=only), boards.Watched(boards.folders(records))
     for title in catalogue.titles[: len(models)]:  # a host's own model is refused now if it is damaged
         catalogue.recognizer(title)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that visitors' files are deleted then too
     sys.setswitchinterval(0.0005)  # a live frame takes the interpreter's lock dozens of times
     with temporary_storage(keep_minutes) as storage:
         app = build(catalogue, measured, storage, relayed=share).queue(max_size=limits.WAITING_JOBS)

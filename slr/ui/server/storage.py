@@ -4,21 +4,37 @@ import contextlib
 import ctypes
 import os
 import platform
+import shutil
 import tempfile
 import threading
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from slr.outputs import is_ours, owning
+from slr.ui.server import limits
+
+_PREFIX = "slr-uploads-"
+
 
 class Storage:
     def __init__(self, folder: Path, keep_minutes: float) -> None:
         self.folder, self.keep_minutes = folder, keep_minutes
         self.lists: list[set[str]] = []  # Gradio's, of every file that it has seen
+        self._in_use: list[Path] = []
 
     def new_folder(self) -> Path:
         """With a name that no other visitor can guess."""
         return Path(tempfile.mkdtemp(prefix=os.urandom(16).hex(), dir=self.folder))
+
+    @contextlib.contextmanager
+    def keeping(self, path: Path) -> Iterator[Path]:
+        """A running job's file or folder, which no sweep takes meanwhile."""
+        self._in_use.append(path)
+        try:
+            yield path
+        finally:
+            self._in_use.remove(path)
 
     def holds(self, path: str) -> bool:
         """By its spelling first: to resolve a network path, Windows would log in to the host that it names."""
@@ -26,12 +42,22 @@ class Storage:
             return False
         return self.folder in Path(path).resolve().parents
 
-    def megabytes(self) -> float:
-        return sum(status.st_size for _, status in self._entries()) / 1e6
+    def has_room(self, size: int) -> bool:
+        """For so many more bytes, with some left on the disk for the results of others."""
+        stored = sum(status.st_size for _, status in self._entries())
+        free = shutil.disk_usage(self.folder).free
+        return stored <= limits.STORED_MEGABYTES * 1e6 and size + limits.SPARE_MEGABYTES * 1e6 <= free
+
+    def drop_unfinished_uploads(self) -> None:
+        """Gradio keeps them loose in the folder, and open, so they are emptied as well."""
+        for path in filter(Path.is_file, self.folder.iterdir()):
+            with contextlib.suppress(OSError):
+                os.truncate(path, 0)
+                path.unlink()
 
     def sweep(self, age: float) -> None:
         for path, status in list(self._entries()):
-            if time.time() - status.st_mtime > age:
+            if time.time() - status.st_mtime > age and not {path, path.parent} & {*self._in_use}:
                 with contextlib.suppress(OSError):  # a folder that is not empty yet
                     path.rmdir() if path.is_dir() else path.unlink()
         for names in self.lists:
@@ -50,6 +76,15 @@ def _return_memory() -> None:
         ctypes.CDLL(None).malloc_trim(0)
 
 
+def _sweep_killed_servers() -> None:
+    """A server makes `files` only once it holds its lock."""
+    for folder in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*"):
+        if is_ours(folder) and os.path.isdir(folder / "files"):
+            with contextlib.suppress(OSError), owning(folder) as abandoned:
+                if abandoned:
+                    shutil.rmtree(folder)
+
+
 @contextlib.contextmanager
 def temporary_storage(keep_minutes: float) -> Iterator[Storage]:
     """Gradio's components read the folder's name as they are made, so make them inside."""
@@ -60,8 +95,10 @@ def temporary_storage(keep_minutes: float) -> Iterator[Storage]:
             storage.sweep(keep_minutes * 60 - pause)
             _return_memory()
 
-    with tempfile.TemporaryDirectory(prefix="slr-", ignore_cleanup_errors=True) as folder:
-        storage = Storage(Path(folder).resolve(), keep_minutes)
+    _sweep_killed_servers()
+    with tempfile.TemporaryDirectory(prefix=_PREFIX, ignore_cleanup_errors=True) as folder, owning(Path(folder)):
+        storage = Storage(Path(folder, "files").resolve(), keep_minutes)
+        storage.folder.mkdir()
         os.environ["GRADIO_TEMP_DIR"] = str(storage.folder)
         threading.Thread(target=sweep, daemon=True).start()
         try:

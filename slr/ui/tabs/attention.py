@@ -13,6 +13,7 @@ from slr.media.clips import Clip
 from slr.ui.catalogue import Catalogue
 from slr.ui.parts import EXPLAINING, for_visitor
 from slr.ui.server.limits import open_upload
+from slr.ui.server.storage import Storage
 from slr.ui.tabs import camera, explanation, timeline
 from slr.ui.tabs.clips import Handover
 from slr.ui.tabs.pane import Job, Pane
@@ -22,7 +23,9 @@ _WAITING = '<p class="slr-card slr-empty">Give it a photo or a short clip, to se
 _EXAMPLES = ("Rendered V", "Rendered clip")
 
 
-def build(catalogue: Catalogue, clips: Handover, tab: gr.Tab, tabs: gr.Tabs, cameras: gr.HTML) -> None:
+def build(
+    catalogue: Catalogue, clips: Handover, tab: gr.Tab, tabs: gr.Tabs, cameras: gr.HTML, storage: Storage
+) -> None:
     with gr.Row(equal_height=False):
         with gr.Column(scale=2, min_width=300):
             with gr.Tabs() as ways:
@@ -53,7 +56,7 @@ def build(catalogue: Catalogue, clips: Handover, tab: gr.Tab, tabs: gr.Tabs, cam
                 second = gr.Dropdown(others, value="", label="Beside", filterable=False)
             sources = Sources(upload, [snapshot], examples)
         with gr.Column(scale=3, min_width=300):
-            pane = Pane(_WAITING, "attention.js", "explanation")
+            pane = Pane(_WAITING, "attention.js", "explanation", storage)
     asked: list[Any] = [method, label, versus, layer, head, plain]
 
     def unpacked(job: Job) -> tuple[Question, list[Sequence[Any]]]:

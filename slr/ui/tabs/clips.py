@@ -1,5 +1,6 @@
 """The clips tab: a photo or clip in; text, a timeline, captions and downloads out."""
 
+import contextlib
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -15,6 +16,7 @@ from slr.annotations import to_srt
 from slr.explain.results import MAX_SECONDS
 from slr.media.clips import Clip, Frame
 from slr.media.writing import write_clip
+from slr.outputs import replacing
 from slr.recognition.results import SeenHand
 from slr.ui.catalogue import Catalogue
 from slr.ui.parts import READING, for_visitor, html
@@ -44,7 +46,7 @@ class Handover:
 class _Reading:
     path: Path
     prediction: Prediction
-    hands: Path  # in each frame, for captioning again; on disk, since a page's state outlives its visitor
+    hands: Path | None  # in each frame, for captioning again; on disk, since a page's state outlives its visitor
 
 
 def build(
@@ -78,7 +80,7 @@ def build(
                 examples = {name: gr.Button(name, size="md", min_width=130) for name in _EXAMPLES}
             sources = Sources(upload, [recording, snapshot], examples)
         with gr.Column(scale=3, min_width=300):
-            pane = Pane(_WAITING, "clips.js", "summary")
+            pane = Pane(_WAITING, "clips.js", "summary", storage)
             explain = gr.Button(_EXPLAIN, visible=False, size="md")
             video = gr.Video(
                 label="Captioned",
@@ -108,14 +110,19 @@ def build(
             return showing(_WAITING)
         path, title = job.source.path(), _title(job)
         try:
-            reading = job.found or _read(catalogue.recognizer(*job.settings), path, storage.new_folder(), job, progress)
-            files = _files(reading, storage.new_folder(), job, progress)
+            reading = job.found or _read(catalogue.recognizer(*job.settings), path, storage, job, progress)
         except SlrError as error:
             return showing(timeline.problem(for_visitor(error, path), path.name, title))
+        try:
+            with storage.keeping(storage.new_folder()) as folder:
+                files, lack = _files(reading, folder, job, progress), ""
+        except (SlrError, OSError) as error:  # the text is still good
+            cause = for_visitor(error, path) if isinstance(error, SlrError) else "The server may be full."
+            files, lack = (None,) * 4, timeline.problem(f"The downloads could not be made. {cause}", None, title)
         job.found, prediction = reading, reading.prediction
         short, any_sign = (prediction.duration or 0) <= MAX_SECONDS, bool(prediction.signs or prediction.unsure)
         offer = gr.update(value=_EXPLAIN if short else _TOO_LONG, interactive=short, visible=any_sign)
-        return showing(timeline.summary(prediction, title), files) | {explain: offer}
+        return showing(timeline.summary(prediction, title) + lack, files) | {explain: offer}
 
     def correct(job: Job | None, click: gr.SelectData) -> Any:
         """The text changes at once, and the files follow."""
@@ -142,17 +149,22 @@ def _title(job: Job) -> str:
     return job.settings[0] + " and your signs" * bool(job.settings[3])
 
 
-def _read(recognizer: Recognizer, path: Path, folder: Path, job: Job, progress: gr.Progress) -> _Reading:
+def _read(recognizer: Recognizer, path: Path, storage: Storage, job: Job, progress: gr.Progress) -> _Reading:
     open_upload(path)
-    with (hands := folder / "hands.jsonl").open("w") as file:
+    lines = []
 
-        def note(update: Update, share: float) -> None:
-            job.check()
-            seen = [(hand.points.round(4).tolist(), hand.label, hand.confidence, hand.signing) for hand in update.hands]
-            print(json.dumps([update.time, seen]), file=file)
-            progress(0.8 * share, "Reading")
+    def note(update: Update, share: float) -> None:
+        job.check()
+        seen = [(hand.points.round(4).tolist(), hand.label, hand.confidence, hand.signing) for hand in update.hands]
+        lines.append(json.dumps([update.time, seen]))
+        progress(0.8 * share, "Reading")
 
-        return _Reading(path, replace(recognizer.predict(path, note), source=path.name), hands)
+    prediction = replace(recognizer.predict(path, note), source=path.name)
+    with contextlib.suppress(SlrError, OSError):
+        with replacing(hands := storage.new_folder() / "hands.jsonl") as unfinished:
+            unfinished.write_text("\n".join(lines))
+        return _Reading(path, prediction, hands)
+    return _Reading(path, prediction, None)
 
 
 def _files(reading: _Reading, folder: Path, job: Job, progress: gr.Progress) -> tuple[Path | None, ...]:
@@ -164,6 +176,8 @@ def _files(reading: _Reading, folder: Path, job: Job, progress: gr.Progress) -> 
         picture = folder / f"{stem}-tracked.jpg"
         Image.fromarray(captions.annotate(media, prediction.hands)).save(picture, quality=90)
         return None, picture, None, record
+    if reading.hands is None:
+        raise OSError("its hands could not be stored")
     progress(0.8, "Captioning")
     updates = [
         Update(time, "", tuple(SeenHand(np.array(points), *rest) for points, *rest in seen))
@@ -175,6 +189,10 @@ def _files(reading: _Reading, folder: Path, job: Job, progress: gr.Progress) -> 
             job.check()
             yield frame
 
-    write_clip(frames(), video := folder / f"{stem}-captioned.mp4")
+    try:
+        write_clip(frames(), video := folder / f"{stem}-captioned.mp4")
+    except BaseException:
+        video.unlink(missing_ok=True)  # half a video would keep a full disk full
+        raise
     srt.write_text(to_srt(prediction), encoding="utf-8")
     return video, None, srt if prediction.signs else None, record

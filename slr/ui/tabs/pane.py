@@ -6,11 +6,13 @@ event does the latest job. Gradio runs neither beside itself, and repeats each i
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import gradio as gr
 
 from slr.ui.parts import PRIVATE, UNOPENED, static
+from slr.ui.server.storage import Storage
 from slr.ui.tabs.sources import Source, Sources
 
 _IS_SEEN = "(_, ...values) => [Boolean(document.getElementById('%s')?.offsetParent), ...values]"
@@ -41,11 +43,11 @@ class Job:
 
 
 class Pane:
-    def __init__(self, invitation: str, script: str, elem_id: str) -> None:
+    def __init__(self, invitation: str, script: str, elem_id: str, storage: Storage) -> None:
         """`script` names a file in static/."""
         scripts = static("pane.js", script)
         self.html = gr.HTML(invitation, js_on_load=scripts, apply_default_css=False, elem_id=elem_id)
-        self.job = gr.State()
+        self.job, self._storage = gr.State(), storage
 
     def follow(
         self,
@@ -75,7 +77,8 @@ class Pane:
                 return gr.skip()
             try:
                 job.check()
-                found = answer(job, progress)
+                with self._storage.keeping(Path(job.source.upload or "") if job.source else Path()):
+                    found = answer(job, progress)
                 job.check()
             except Dropped:
                 return gr.skip()
