@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import time
+from urllib.parse import urlsplit
 
 from huggingface_hub import SpaceCard
 
@@ -18,10 +19,11 @@ PROXY = """daemon off; master_process off; pid nginx.pid; events {{}}
 http {{
   access_log off; client_max_body_size 0;
   client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
+  upstream slr {{ hash $remote_addr consistent; {servers} }}
   server {{
     listen 127.0.0.1:{port};
     location / {{
-      proxy_pass {address}; proxy_http_version 1.1; proxy_buffering off;
+      proxy_pass http://slr; proxy_http_version 1.1; proxy_buffering off;
       proxy_set_header Upgrade $http_upgrade; proxy_set_header Connection upgrade;
       proxy_set_header X-Forwarded-Host $http_host; proxy_set_header X-Forwarded-Proto $scheme;
     }}
@@ -53,15 +55,23 @@ def space(folder):
     python = new_environment(folder / "env", "-r", folder / "app/requirements.txt", *added)
     settings = {"SYSTEM": "spaces", "SPACE_ID": "someone/slr", "GRADIO_SSR_MODE": "true", "HF_HUB_OFFLINE": "1"}
     settings |= {"PATH": str(python.parent), "HOME": str(folder)}
-    with running([python, "-u", card.app_file], cwd=folder / "app", env=settings) as (address, _):
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            port = probe.getsockname()[1]
-        (folder / "nginx.conf").write_text(PROXY.format(port=port, address=address.rstrip("/")))
-        with subprocess.Popen([NGINX, "-p", folder, "-c", "nginx.conf", "-e", "stderr"]) as proxy:
-            while not (folder / "nginx.pid").exists():
-                assert proxy.poll() is None
-                time.sleep(0.05)
-            try:
-                yield f"http://127.0.0.1:{port}"
-            finally:
-                proxy.terminate()
+    started = running([python, "-u", card.app_file], cwd=folder / "app", env=settings)
+    with started as (address, _), proxied(folder, address) as outside:
+        yield outside
+
+
+@contextlib.contextmanager
+def proxied(folder, *addresses):
+    """One address for these servers, each visitor of which stays with one of them."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    servers = " ".join(f"server {urlsplit(address).netloc};" for address in addresses)
+    (folder / "nginx.conf").write_text(PROXY.format(port=port, servers=servers))
+    with subprocess.Popen([NGINX, "-p", folder, "-c", "nginx.conf", "-e", "stderr"]) as proxy:
+        while not (folder / "nginx.pid").exists():
+            assert proxy.poll() is None
+            time.sleep(0.05)
+        try:
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            proxy.terminate()

@@ -199,20 +199,22 @@ def test_frames_are_never_stored_and_even_half_an_upload_is_deleted(forgetful, p
     wait_until(lambda: not stored())
 
 
-def test_a_newcomer_to_a_full_server_is_told_so(server):
-    with contextlib.ExitStack() as crowd:
-        for _ in range(limits.LIVE_VISITORS):
+def test_a_newcomer_to_a_full_server_waits_in_line_and_then_starts(needs_chromium, server):
+    with contextlib.ExitStack() as crowd, chromium([Frame(photo_of("V"), 0)] * 2) as page:
+        page.goto(server[0])
+        for _ in range(limits.LIVE_VISITORS + 1):
             (visitor := crowd.enter_context(live(server[0]))).send("clear")
-            assert json.loads(visitor.recv()) == {"text": "", "pieces": []}
-        with live(server[0]) as newcomer:
-            assert "busy" in json.loads(newcomer.recv())["error"]
-    time.sleep(0.5)
-    with live(server[0]) as newcomer:
-        newcomer.send("clear")
-        assert json.loads(newcomer.recv()) == {"text": "", "pieces": []}
+            if (reply := json.loads(visitor.recv())) != {"text": "", "pieces": []}:
+                break
+        assert reply == {"waiting": 1}
+        click(page, "Start camera")
+        expect(page.locator(".slr-live .slr-hint")).to_contain_text("You are number 2 in line")
+        crowd.close()
+        expect(page.get_by_role("log", name="Transcript")).to_have_text("V")
 
 
-def test_the_password_covers_the_page_the_api_and_the_live_stream(needs_chromium):
+def test_the_password_covers_the_page_the_api_and_the_live_stream(needs_chromium, monkeypatch):
+    monkeypatch.setenv("SPACE_HOST", "someone-slr.example")
     with served("--password", "öpen sesame") as address, chromium([Frame(photo_of("V"), 0)] * 2) as page:
         with pytest.raises(InvalidStatus):
             live(address)
@@ -223,11 +225,18 @@ def test_the_password_covers_the_page_the_api_and_the_live_stream(needs_chromium
         with contextlib.closing(Client(address, auth=("anyone", "öpen sesame"), verbose=False)) as client:
             assert "Letters" in client.predict(api_name="/models")
         page.goto(address)
-        page.get_by_label("username").fill("anyone")
+        expect(page.get_by_role("link", name="tab of its own")).to_have_attribute(
+            "href", "https://someone-slr.example/"
+        )
+        click(page, "Login")
+        expect(page.get_by_text("Incorrect Credentials")).to_be_visible()
         page.get_by_label("password").fill("öpen sesame")
         click(page, "Login")
         click(page, "Start camera")
         expect(page.get_by_role("log", name="Transcript")).to_have_text("V")
+        click(page, "Log out", "link")
+        expect(page.get_by_label("password")).to_be_visible()
+        assert page.request.get(f"{address}/config").status == 401
 
 
 @pytest.mark.parametrize("option", [("--password", ""), ("--keep-minutes", "0")])

@@ -1,25 +1,18 @@
-"""The live tab in Chromium, with a clip as its camera."""
+"""Chromium, with a clip as its camera."""
 
 import contextlib
-import itertools
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
 
 import av
 import numpy as np
 from playwright.sync_api import Page, sync_playwright
 
-from slr.benchmark.footage import play
-from slr.benchmark.serving import served
-from slr.data.samples import Sample
 from slr.errors import SlrError
 from slr.media.clips import Frame
-
-_WARM_UP, _SECONDS = 3, 20
 
 
 @contextlib.contextmanager
@@ -58,21 +51,3 @@ def record_results(page: Page, seconds: float) -> np.ndarray:
         setTimeout(() => done([...rows]), seconds * 1000);
     })"""
     return np.array(page.evaluate(script, seconds))
-
-
-def live(model: str, samples: Sequence[Sample]) -> dict[str, Any]:
-    """Browser and server share this machine's cores."""
-    camera = itertools.islice(play(samples, (640, 480)), (_WARM_UP + _SECONDS) * 30)
-    with served("--model", model) as address, chromium(camera) as page:
-        page.goto(address)
-        page.get_by_role("button", name="Start camera").click()
-        page.wait_for_timeout(_WARM_UP * 1000)
-        results = record_results(page, _SECONDS)
-        if not len(results):
-            raise SlrError(f"the live tab gave no results: {page.locator('.slr-cover-text').text_content()}")
-    latencies = results[:, 1]
-    return {
-        "results_a_second": round(len(latencies) / _SECONDS, 1),
-        "latency_ms_p50": round(float(np.median(latencies))),
-        "latency_ms_p95": round(float(np.percentile(latencies, 95))),
-    }

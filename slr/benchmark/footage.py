@@ -21,8 +21,11 @@ def play(samples: Sequence[Sample], size: tuple[int, int]) -> Iterator[Frame]:
     """The clips' frames at 30 a second, padded to one size, for ever."""
     frames = (frame for sample in itertools.cycle(samples) for frame in Clip(sample.path).frames())
     for at, frame in enumerate(frames):
-        padded = ImageOps.pad(Image.fromarray(frame.pixels), size, Image.Resampling.BILINEAR, "gray")
-        yield Frame(np.asarray(padded), at / RATE)
+        yield Frame(padded(frame.pixels, size), at / RATE)
+
+
+def padded(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    return np.asarray(ImageOps.pad(Image.fromarray(pixels), size, Image.Resampling.BILINEAR, "gray"))
 
 
 def write_photos(samples: Sequence[Sample], count: int, folder: Path) -> Path:

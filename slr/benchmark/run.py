@@ -35,6 +35,8 @@ class Selection:
     all_unknown: bool = False
     aspect: float | None = None
     prior: bool = True
+    delay: float = 0  # of the live link, in milliseconds there and back
+    bandwidth: float | None = None  # of its uplink, in Mbit/s
 
     def with_recordings(self) -> list[Sample]:
         """Of every split, since it is they that list the synonyms."""
@@ -118,9 +120,8 @@ def costs(models: Sequence[str], chosen: Selection, command: str) -> CostRun:
 
 
 def check(measure: str, models: Sequence[str], chosen: Selection, command: str) -> Check:
-    from slr.benchmark import browser
     from slr.benchmark.quality import prior, spelling, streams, teaching, words
-    from slr.benchmark.speed import churn, edge, interfaces, load, tabs, tracker
+    from slr.benchmark.speed import churn, edge, interfaces, live, load, tabs, tracker
 
     samples, data = chosen.read()
     samples, recognizer = (
@@ -149,7 +150,7 @@ def check(measure: str, models: Sequence[str], chosen: Selection, command: str) 
         "small-inputs": lambda: interfaces.small(models, samples),
         "large-inputs": lambda: interfaces.large(models, samples),
         "tabs": lambda: tabs.response_times(model, samples),
-        "live": lambda: browser.live(model, samples),
+        "live": lambda: live.measure(model, samples, chosen.delay, chosen.bandwidth),
         "load": lambda: load.measure(model, samples),
         "churn": lambda: churn.measure(model, samples),
     }
@@ -157,7 +158,8 @@ def check(measure: str, models: Sequence[str], chosen: Selection, command: str) 
         **provenance.setting(command),
         models=list(map(provenance.identify, models)),
         measure=measure,
-        data=data.model_dump(include={"name", "protocol", "split", "every"}),
+        data=data.model_dump(include={"name", "protocol", "split", "every"})
+        | {key: value for key in ("delay", "bandwidth") if (value := getattr(chosen, key))},
         result=measures[measure](),
     )
 

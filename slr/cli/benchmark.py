@@ -36,7 +36,7 @@ _MEASURES = {
     "large-inputs": "the same for 1,000 photos and a 5-minute clip, and a plain MediaPipe loop",
     "load": "how many live visitors the app holds, beside stock Gradio streaming",
     "churn": "the app's memory and disk after 500 visitors",
-    "live": "results a second and latency in Chromium",
+    "live": "results a second, latency and words right in Chromium, over any link",
     "tabs": "how long the start, an explanation and a leaderboard filter take in Chromium",
 }
 _OF_SEVERAL = ("cost", "edge", "small-inputs", "large-inputs")
@@ -81,6 +81,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--family", choices=("paper", "baseline", "ablation", "other"))
     add("--saw-split", action="store_true", help="it was trained, tuned or chosen by looking at these samples")
     add("--partial", action="store_true", help="take predictions that miss samples; the row is not ranked")
+    add("--delay", type=float, default=0, metavar="MS", help="for live: the link's round trip")
+    add("--bandwidth", type=float, metavar="MBIT", help="for live: the uplink's megabits a second")
     add("--population", type=int, default=10, help="for samplers (default: 10)")
     add("--generations", type=int, default=30, help="for samplers (default: 30)")
     add("--seeds", type=int, default=10, help="for samplers (default: 10)")
@@ -110,6 +112,8 @@ def run(options: argparse.Namespace) -> None:
         options.all_unknown,
         options.aspect,
         options.prior,
+        options.delay,
+        options.bandwidth,
     )
     if options.measure == "samples":
         return _print_samples(chosen)

@@ -11,10 +11,12 @@ from slr.ui.tabs.leaderboard import tab as leaderboard
 
 _NOTICE = """<p class="slr-notice">This does not replace an interpreter or a teacher, and is not for medical, legal or
 emergency use. Deaf signers have not reviewed it. Camera frames go{relay} to the server that runs this page, which
-reads them in memory and never stores them. Uploads and their results are deleted within {minutes:g} minutes.</p>"""
+reads them in memory and never stores them. Uploads and their results are deleted within {minutes:g} minutes.
+{leave}</p>"""
+_LOG_OUT = '<a href="logout?all_session=false">Log out</a>'
 
 
-def build(catalogue: Catalogue, records: boards.Watched, storage: Storage, *, relayed: bool) -> gr.Blocks:
+def build(catalogue: Catalogue, records: boards.Watched, storage: Storage, *, relayed: bool, locked: bool) -> gr.Blocks:
     title = "slr: sign-language recognition"
     with gr.Blocks(title=title, analytics_enabled=False) as app:
         cameras, model = chooser.build(catalogue)
@@ -44,6 +46,6 @@ def build(catalogue: Catalogue, records: boards.Watched, storage: Storage, *, re
             with gr.Tab("Leaderboard") as board_tab:
                 leaderboard.build(records, catalogue, storage, board_tab, model, tabs)
         relay = " through Gradio’s relay" * relayed
-        gr.HTML(_NOTICE.format(relay=relay, minutes=storage.keep_minutes), js_on_load=None)
+        gr.HTML(_NOTICE.format(relay=relay, minutes=storage.keep_minutes, leave=_LOG_OUT * locked), js_on_load=None)
         api.build(catalogue, records, storage)
     return app

@@ -42,7 +42,7 @@ def measure(model: str, samples: Sequence[Sample], visitors: int = 500) -> dict[
 
 
 def _files(folder: str) -> int:
-    return sum(path.is_file() for path in Path(folder).rglob("*"))
+    return sum(path.is_file() for path in Path(folder).rglob("[!.]*"))
 
 
 async def _come_and_go(address: str, frames: list[bytes], count: int) -> None:

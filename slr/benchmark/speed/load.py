@@ -15,6 +15,8 @@ import tempfile
 import time
 import uuid
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -22,8 +24,10 @@ import httpx
 import numpy as np
 from gradio_client import Client, handle_file
 from PIL import Image
+from rapidfuzz.distance import Levenshtein
 from websockets.asyncio.client import ClientConnection, connect
 
+import slr
 from slr.benchmark.footage import RATE, play, write_1080p, write_photos
 from slr.benchmark.serving import running, served
 from slr.data.samples import Sample
@@ -32,18 +36,26 @@ from slr.ui.server.limits import LIVE_VISITORS
 
 _RATE, _WARM_UP, _SECONDS = 15, 3, 10
 _HELD_RATE, _HELD_MS = 13.5, 150  # the slowest visitor's results a second, and everyone's 95th percentile
-_CROWDS, _IN_FLIGHT = (6 * CORES, LIVE_VISITORS), 2
+_CROWDS, _IN_FLIGHT = (6 * CORES, 8 * CORES), 2
 
-Results = list[tuple[float, float]]  # when a frame was captured, and when its result came
-Visitor = Callable[[str, Sequence[bytes], float], Awaitable[Results]]
+
+@dataclass
+class Visit:
+    results: list[tuple[float, float]] = field(default_factory=list)  # when a frame was captured, and its result came
+    waited: bool = False  # in the line
+    text: str | None = None
+
+
+Visitor = Callable[[str, Sequence[bytes], float], Awaitable[Visit]]
+Reader = Callable[[Sequence[bytes]], str]
 
 
 def measure(model: str, samples: Sequence[Sample]) -> dict[str, Any]:
-    frames = jpegs(samples, 60)
+    frames, read = jpegs(samples, 60), partial(_read_alone, slr.load(model))
     with served("--model", model) as address:
         _trial(_live_visitor, address, frames, 1)  # each server gets a visit that is not counted
-        ours = _capacity(_live_visitor, address, frames)
-        more = {count: ours.get(count) or _trial(_live_visitor, address, frames, count) for count in _CROWDS}
+        ours = _capacity(_live_visitor, address, frames, read)
+        more = {count: ours.get(count) or _trial(_live_visitor, address, frames, count, read) for count in _CROWDS}
         disturbed = _disturbed(address, frames, samples)
     with running([sys.executable, "-u", "-m", "slr.benchmark.speed.stock"], stderr=subprocess.DEVNULL) as (address, _):
         _trial(_stock_visitor, address, frames, 1)
@@ -67,11 +79,13 @@ def live_socket(address: str) -> connect:
     return connect(f"{address.replace('http', 'ws')}/live", proxy=None, compression=None)
 
 
-def _capacity(visitor: Visitor, address: str, frames: list[bytes]) -> dict[int, dict[str, Any]]:
+def _capacity(
+    visitor: Visitor, address: str, frames: list[bytes], read: Reader | None = None
+) -> dict[int, dict[str, Any]]:
     """Ever more visitors, until they are not held."""
     trials = {}
     for count in range(1, LIVE_VISITORS + 1):
-        trials[count] = _trial(visitor, address, frames, count)
+        trials[count] = _trial(visitor, address, frames, count, read)
         if not trials[count]["held"]:
             break
     return trials
@@ -81,19 +95,34 @@ def _most_held(trials: dict[int, dict[str, Any]]) -> int:
     return max((count for count, trial in trials.items() if trial["held"]), default=0)
 
 
-def _trial(visitor: Visitor, address: str, frames: list[bytes], count: int) -> dict[str, Any]:
-    async def visit() -> list[Results]:
-        starts = np.linspace(0, len(frames), count, endpoint=False, dtype=int)
-        return await asyncio.gather(
-            *(visitor(address, frames[at:] + frames[:at], began + n / count / _RATE) for n, at in enumerate(starts))
-        )
+def _trial(
+    visitor: Visitor, address: str, frames: list[bytes], count: int, read: Reader | None = None
+) -> dict[str, Any]:
+    """The figures are of those who were admitted at once. Their text is set beside what `read` makes of each frame."""
+    reels = [frames[at:] + frames[:at] for at in np.linspace(0, len(frames), count, endpoint=False, dtype=int)]
+
+    async def visit() -> list[Visit]:
+        return await asyncio.gather(*(visitor(address, own, began + n / count / _RATE) for n, own in enumerate(reels)))
 
     began = time.perf_counter()
-    waits = [[came - sent for sent, came in own if sent >= began + _WARM_UP] for own in asyncio.run(visit())]
+    admitted = [(own, reel) for own, reel in zip(asyncio.run(visit()), reels, strict=True) if not own.waited]
+    waits = [[came - sent for sent, came in own.results if sent >= began + _WARM_UP] for own, _ in admitted]
     rates, everyone = [len(own) / _SECONDS for own in waits], np.concatenate(waits) * 1000
     p50, p95 = np.percentile(everyone, (50, 95)).round().tolist() if everyone.size else (None, None)
-    held = min(rates) >= _HELD_RATE and p95 is not None and p95 <= _HELD_MS
-    return {"slowest_rate": min(rates), "fastest_rate": max(rates), "p50_ms": p50, "p95_ms": p95, "held": held}
+    held = len(admitted) == count and min(rates) >= _HELD_RATE and p95 is not None and p95 <= _HELD_MS
+    found = {"slowest_rate": min(rates), "fastest_rate": max(rates), "p50_ms": p50, "p95_ms": p95, "held": held}
+    if read:
+        pairs = [(read(reel), own.text or "") for own, reel in admitted]
+        found["characters"] = sum(len(alone) for alone, _ in pairs)
+        found["character_errors"] = sum(Levenshtein.distance(*pair) for pair in pairs)
+    return found | {"admitted": len(admitted)}
+
+
+def _read_alone(recognizer: slr.Recognizer, frames: Sequence[bytes]) -> str:
+    stream = recognizer.stream()
+    for at, frame in zip(range((_WARM_UP + _SECONDS) * _RATE), itertools.cycle(frames), strict=False):
+        stream.push(Image.open(io.BytesIO(frame)), at / _RATE)
+    return stream.finish()
 
 
 async def _camera(frames: Sequence[bytes], began: float) -> AsyncIterator[tuple[float, bytes]]:
@@ -102,13 +131,15 @@ async def _camera(frames: Sequence[bytes], began: float) -> AsyncIterator[tuple[
         yield due, frame
 
 
-async def _live_visitor(address: str, frames: Sequence[bytes], began: float) -> Results:
-    results: Results = []
+async def _live_visitor(address: str, frames: Sequence[bytes], began: float) -> Visit:
+    results = (visit := Visit()).results
 
     async def listen(socket: ClientConnection) -> None:
         async for reply in socket:
             if "time" in (update := json.loads(reply)):
                 results.append((update["time"], time.perf_counter()))
+            visit.waited |= "waiting" in update
+            visit.text = update.get("text", visit.text)
 
     async with live_socket(address) as socket:
         listening, sent = asyncio.create_task(listen(socket)), 0
@@ -116,13 +147,14 @@ async def _live_visitor(address: str, frames: Sequence[bytes], began: float) -> 
             if sent - len(results) < _IN_FLIGHT and not listening.done():
                 await socket.send(struct.pack("<d", due) + frame)
                 sent += 1
+        await socket.send("finish")
         await asyncio.sleep(1)
-    return results
+    return visit
 
 
-async def _stock_visitor(address: str, frames: Sequence[bytes], began: float) -> Results:
+async def _stock_visitor(address: str, frames: Sequence[bytes], began: float) -> Visit:
     """As Gradio's page does it: the first frame joins the queue, the rest are posted to that event."""
-    results: Results = []
+    results = (visit := Visit()).results
     session, event, listening = uuid.uuid4().hex, None, None
 
     async def listen(client: httpx.AsyncClient) -> None:
@@ -143,7 +175,7 @@ async def _stock_visitor(address: str, frames: Sequence[bytes], began: float) ->
         assert listening
         if not listening.cancel():
             listening.result()  # a fault of ours must not pass for a slow server
-    return results
+    return visit
 
 
 def _disturbed(address: str, frames: list[bytes], samples: Sequence[Sample]) -> dict[str, Any]:

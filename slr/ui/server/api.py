@@ -14,6 +14,7 @@ from slr.leaderboard import formats
 from slr.leaderboard.boards import Watched
 from slr.ui.catalogue import Catalogue
 from slr.ui.parts import EXPLAINING, READING, for_visitor, path_of
+from slr.ui.server.crowd import CROWD
 from slr.ui.server.limits import open_upload
 from slr.ui.server.storage import Storage
 
@@ -35,14 +36,18 @@ def build(catalogue: Catalogue, records: Watched, storage: Storage) -> None:
         """The same, typing only these labels, which have commas between."""
 
         def read(path: Path) -> dict[str, Any]:
-            return replace(catalogue.recognizer(model, vocabulary).predict(path), source=path.name).to_dict()
+            return replace(
+                catalogue.recognizer(model, vocabulary).predict(path, lambda *_: CROWD.give_way()), source=path.name
+            ).to_dict()
 
         return _answer(file, storage, read)
 
     def explain(file: gr.FileData, model: str = catalogue.titles[0], method: str = "") -> tuple[str, gr.FileData]:
         """What a model went by: a sentence and a picture, as from `slr explain`."""
         explanation = _answer(
-            file, storage, lambda path: catalogue.explainer(model).explain(path, Question(method or None))
+            file,
+            storage,
+            lambda path: catalogue.explainer(model).explain(path, Question(method or None), None, CROWD.give_way),
         )
         sheet(explanation).save(picture := storage.new_folder() / f"{explanation.method}.png")
         return explanation.summary, gr.FileData(path=str(picture))

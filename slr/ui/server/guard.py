@@ -4,6 +4,7 @@ import contextlib
 import json
 import re
 from typing import Any
+from urllib.parse import urlencode
 
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers, MutableHeaders
@@ -16,7 +17,7 @@ from slr.ui.server import limits
 from slr.ui.server.storage import Storage
 
 _API, _UPLOAD, _FILE = "/gradio_api/", "/gradio_api/upload", "/gradio_api/file="
-_FORMS = (_UPLOAD, "/login", "/login/")  # any other request carries JSON, or nothing
+_LOGINS = ("/login", "/login/")  # these and uploads are forms; any other request carries JSON, or nothing
 _ONLY_THIS_SERVER = "default-src 'self' data: blob: mediastream: 'unsafe-inline' 'unsafe-eval'"
 _FULL = "This server is full. Try again later."
 _NEEDED = re.compile(
@@ -57,7 +58,10 @@ class Guard:
             return await PlainTextResponse(_FULL, 507)(scope, receive, send)
         with contextlib.suppress(ClientDisconnect):
             try:
-                checked = counted if path in _FORMS else await self._with_only_uploads(scope, counted)
+                if path in _LOGINS:
+                    checked = await _with_a_name(scope, counted)
+                else:
+                    checked = counted if path == _UPLOAD else await self._with_only_uploads(scope, counted)
             except HTTPException as refusal:
                 return await PlainTextResponse(refusal.detail, refusal.status_code)(scope, receive, send)
             try:
@@ -75,17 +79,30 @@ class Guard:
                 body = json.dumps(_only_uploads(json.loads(body), self._storage)).encode()
             except (ValueError, RecursionError) as error:
                 raise HTTPException(400, "The request must be JSON.") from error
-        waiting = [{"type": "http.request", "body": body}]
-
-        async def replayed() -> Message:
-            return waiting.pop() if waiting else await receive()
-
-        return replayed
+        return _replayed(body, receive)
 
     def _is_offered(self, path: str) -> bool:
         if path.startswith(_FILE):
             return self._storage.holds(path.removeprefix(_FILE))
         return not path.startswith(_API) or bool(_NEEDED.fullmatch(path.removeprefix(_API)))
+
+
+async def _with_a_name(scope: Scope, receive: Receive) -> Receive:
+    """Any name will do, but Gradio refuses a blank name or password without a word."""
+    async with Request(scope, receive).form(max_files=0) as form:
+        body = urlencode({"username": "visitor", "password": str(form.get("password") or "\0")}).encode()
+    headers = MutableHeaders(scope=scope)
+    headers.update({"content-type": "application/x-www-form-urlencoded", "content-length": str(len(body))})
+    return _replayed(body, receive)
+
+
+def _replayed(body: bytes, receive: Receive) -> Receive:
+    waiting = [{"type": "http.request", "body": body}]
+
+    async def replayed() -> Message:
+        return waiting.pop() if waiting else await receive()
+
+    return replayed
 
 
 def _only_uploads(value: Any, storage: Storage) -> Any:

@@ -1,10 +1,12 @@
 """Serves the app."""
 
+import os
 import secrets
 import sys
 import time
 from collections.abc import Sequence
 from functools import partial
+from html import escape
 from pathlib import Path
 
 import gradio as gr
@@ -41,7 +43,9 @@ def serve(
         catalogue.recognizer(title)
     sys.setswitchinterval(0.0005)  # a live frame takes the interpreter's lock dozens of times
     with temporary_storage(keep_minutes) as storage:
-        app = build(catalogue, measured, storage, relayed=share).queue(max_size=limits.WAITING_JOBS)
+        app = build(catalogue, measured, storage, relayed=share, locked=bool(password)).queue(
+            max_size=limits.WAITING_JOBS
+        )
         storage.lists = app.temp_file_sets  # `delete_cache` never forgets a file that two of these lists name
         app.space_id = None  # no option stops a Space's page from adding the Hub's header, with a font from Google
         try:
@@ -50,7 +54,7 @@ def serve(
                 server_port=port,
                 share=share,
                 auth=password and partial(_is_password, password),  # type: ignore[arg-type]
-                auth_message="Enter any name, and the password that the host gave you.",
+                auth_message=_how_to_log_in(),
                 theme=_theme(),
                 css_paths=sorted((Path(__file__).parents[1] / "static").glob("*.css")),
                 app_kwargs={
@@ -73,6 +77,14 @@ def serve(
         catalogue.recognizer(catalogue.titles[0]).stream()
         catalogue.recognizer(catalogue.titles[0]).tracker()
         app.block_thread()
+
+
+def _how_to_log_in() -> str:
+    """Safari and private windows keep no cookie for the frame that a Space is shown in."""
+    told, host = "Enter the password that the host gave you. No name is needed.", os.environ.get("SPACE_HOST", "")
+    address = escape(f"https://{host.partition(',')[0]}/")
+    link = f'<a href="{address}" target="_blank" rel="noopener"><u>open it in a tab of its own</u></a>'
+    return f"{told} If this page comes back, {link}." if host else told
 
 
 def _is_password(password: str, name: str, given: str) -> bool:

@@ -1,5 +1,7 @@
 // Captures camera frames, sends them to the server, and draws the hands that come back.
-const MAX_IN_FLIGHT = 2, FRAME_SIDE = 480;
+const FRAME_SIDE = 480, THUMBNAIL_SIDE = 64;
+const USUAL = { rate: 30, scale: 1, quality: 0.8, focus: false }; // until the server says how to send
+const TOO_FEW = 8, FAR = 120; // results a second that lose words, and milliseconds at which a drawn hand would trail
 const FAREWELL_WAIT = 3000, SILENCE = 3000, GIVE_UP = 20000; // milliseconds
 const CAMERA_ADVICE = {
   NotAllowedError: "The camera was refused. Allow it from the icon in the address bar and start again, or use the Clips tab.",
@@ -11,17 +13,44 @@ function resize(canvas, width, height) {
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
 }
 
+// A hand's box as [left, top, right, bottom], in fractions, with a margin of so many hands.
+function boxOf({ points }, margin) {
+  const [xs, ys] = [0, 1].map((axis) => points.map((point) => point[axis]));
+  const box = [Math.min(...xs), Math.min(...ys), Math.max(...xs), Math.max(...ys)];
+  const reach = margin * Math.max(box[2] - box[0], box[3] - box[1]);
+  return box.map((edge, at) => Math.min(1, Math.max(0, edge + (at < 2 ? -reach : reach))));
+}
+
+// The hand, slid to where its patch of one thumbnail lies in a later one. Null if it has changed too much to draw.
+function slid(hand, before, after) {
+  const { width, height } = after, [left, top, right, bottom] = boxOf(hand, 0).map((edge, at) => Math.floor(edge * (at % 2 ? height : width)));
+  let best = { error: 24 };
+  for (let dy = Math.max(-10, -top); dy <= Math.min(10, height - bottom); dy++) {
+    for (let dx = Math.max(-10, -left); dx <= Math.min(10, width - right); dx++) {
+      let sum = 0;
+      for (let y = top; y < bottom; y++) {
+        for (let x = left; x < right; x++) sum += Math.abs(before.data[4 * (y * width + x) + 1] - after.data[4 * ((y + dy) * width + x + dx) + 1]);
+      }
+      const error = sum / ((right - left) * (bottom - top) || 1) + 0.2 * Math.hypot(dx, dy);
+      if (error < best.error) best = { error, dx, dy };
+    }
+  }
+  return "dx" in best ? { ...hand, points: hand.points.map(([x, y]) => [x + best.dx / width, y + best.dy / height]) } : null;
+}
+
 // `page` has: query(), the socket's parameters; opened(); received(reply), for every reply; seen(reply), for a frame's,
 // which may return a hint; left(), when a connection ends; and perhaps `farewell`, a last command to wait for.
 class Capture {
   socket = null;
   leaving = Promise.resolve();
   grab = make("canvas");
+  small = make("canvas");
   timings = [];
 
   constructor(stage, page) {
     Object.assign(this, { stage, page, video: find("video", stage), cameras: find("select", stage) });
     this.grabPen = this.grab.getContext("2d", { willReadFrequently: true });
+    this.smallPen = this.small.getContext("2d", { willReadFrequently: true });
     find(".slr-primary", stage).onclick = () => (this.loggedOut ? location.reload() : this.start());
     find(".slr-stop", stage).onclick = () => this.stop();
     this.cameras.onchange = () => {
@@ -94,10 +123,14 @@ class Capture {
     const address = here(`live?${new URLSearchParams(this.page.query())}`);
     address.protocol = location.protocol.replace("http", "ws");
     this.socket = new WebSocket(address);
-    this.socket.onopen = () => this.page.opened();
+    const began = performance.now();
+    this.socket.onopen = () => {
+      this.trip = (performance.now() - began) / 2; // the handshake takes two
+      this.page.opened();
+    };
     this.socket.onmessage = (event) => this.receive(JSON.parse(event.data));
     this.socket.onclose = () => this.lost();
-    this.inFlight = 0;
+    Object.assign(this, { inFlight: [], advice: USUAL, due: 0, waiting: 0, timings: [], shown: null });
     this.handSeen = this.answered = performance.now();
   }
 
@@ -145,7 +178,7 @@ class Capture {
 
   checkPulse() {
     const now = performance.now(), frozen = now - this.filmed > SILENCE;
-    const waiting = this.inFlight > 0 || this.socket?.readyState !== WebSocket.OPEN;
+    const waiting = this.inFlight.length > 0 || this.waiting || this.socket?.readyState !== WebSocket.OPEN;
     if (!waiting) this.answered = now;
     if (!frozen && now - this.answered < SILENCE) return;
     if (now - Math.min(this.answered, this.filmed) > GIVE_UP) {
@@ -153,41 +186,78 @@ class Capture {
     }
     write(find(".slr-hint", this.stage), frozen ? "The camera's picture is frozen." : "Waiting for the server…");
     write(find(".slr-speed", this.stage), "");
+    this.shown = null;
     this.drawHands([]);
   }
 
-  capture(now, frame) {
-    const { video, grab } = this;
+  capture(_, frame) {
+    const { video, grab } = this, time = frame.captureTime ?? frame.presentationTime;
     this.request = video.requestVideoFrameCallback((...given) => this.capture(...given));
     this.filmed = performance.now();
-    // Frames that come while the server is busy are dropped, so lag cannot build up.
-    if (this.socket?.readyState !== WebSocket.OPEN || this.inFlight >= MAX_IN_FLIGHT) return;
-    const wide = video.videoWidth > 1.5 * video.videoHeight ? 4 / 3 : 1;
-    const scale = Math.min(1, (FRAME_SIDE / Math.max(video.videoWidth, video.videoHeight)) * wide);
-    resize(grab, Math.round(video.videoWidth * scale), Math.round(video.videoHeight * scale));
-    this.grabPen.drawImage(video, 0, 0, grab.width, grab.height);
+    if (this.socket?.readyState !== WebSocket.OPEN || this.waiting) return;
+    const thumbnail = (this.thumbnail = this.trip > FAR ? this.shrunk(THUMBNAIL_SIDE).getImageData(0, 0, this.small.width, this.small.height) : null);
+    if (thumbnail) this.redraw();
+    // A round trip's worth of frames may be on their way, with some slack. Any more are dropped, so lag cannot build up.
+    const { rate, quality } = this.advice, interval = 1000 / rate;
+    if (this.inFlight.length >= 2 + Math.floor((1.6 * this.trip) / interval) || time < this.due - 12) return;
+    this.due = Math.max(this.due, time - interval / 2) + interval;
+    this.compose();
     // toBlob would wait for the page to be idle.
-    const jpeg = atob(grab.toDataURL("image/jpeg", 0.8).split(",")[1]);
+    const jpeg = atob(grab.toDataURL("image/jpeg", quality).split(",")[1]);
     const message = new Uint8Array(8 + jpeg.length);
-    new DataView(message.buffer).setFloat64(0, (frame.captureTime ?? frame.presentationTime) / 1000, true);
+    new DataView(message.buffer).setFloat64(0, time / 1000, true);
     for (let at = 0; at < jpeg.length; at++) message[8 + at] = jpeg.charCodeAt(at);
     this.socket.send(message);
-    this.inFlight++;
+    this.inFlight.push({ time: time / 1000, sent: performance.now(), thumbnail });
+  }
+
+  shrunk(width) {
+    resize(this.small, width, Math.round((width * this.video.videoHeight) / this.video.videoWidth));
+    this.smallPen.drawImage(this.video, 0, 0, this.small.width, this.small.height);
+    return this.smallPen;
+  }
+
+  compose() {
+    const { video, grab, grabPen, advice } = this, [width, height] = [video.videoWidth, video.videoHeight];
+    const scale = advice.scale * Math.min(1, (FRAME_SIDE / Math.max(width, height)) * (width > 1.5 * height ? 4 / 3 : 1));
+    resize(grab, Math.round(width * scale), Math.round(height * scale));
+    const sharp = advice.focus ? (this.shown?.hands ?? []) : [];
+    grabPen.drawImage(sharp.length ? this.shrunk(192).canvas : video, 0, 0, grab.width, grab.height);
+    for (const [left, top, right, bottom] of sharp.map((hand) => boxOf(hand, 0.7))) {
+      const within = (w, h) => [left * w, top * h, (right - left) * w, (bottom - top) * h];
+      grabPen.drawImage(video, ...within(width, height), ...within(grab.width, grab.height));
+    }
   }
 
   receive(reply) {
     if (reply.error) return this.stop(reply.error);
-    const now = (this.answered = performance.now());
+    const now = (this.answered = performance.now()), hint = find(".slr-hint", this.stage);
+    if ("waiting" in reply) {
+      Object.assign(this, { waiting: reply.waiting, inFlight: [], handSeen: now });
+      return write(hint, reply.waiting ? `The server is full. You are number ${reply.waiting} in line, and will start by yourself.` : "");
+    }
     this.page.received(reply);
     if (reply.time === undefined) return; // the answer to a command
-    this.inFlight--;
-    this.drawHands(reply.hands);
+    const frame = this.inFlight.find(({ time }) => time === reply.time), latency = now - reply.time * 1000;
+    this.inFlight = this.inFlight.filter(({ time }) => time > reply.time);
+    this.timings = [...this.timings.filter((timing) => now - timing.now < 4000), { now, latency, trip: frame ? now - frame.sent : latency }];
+    // It falls at once, but rises slowly: a busy server must not be taken for a distant one, and be sent more.
+    this.trip = Math.min(this.trip + 2, ...this.timings.map(({ trip }) => trip));
+    Object.assign(this, { advice: reply.send, shown: { hands: reply.hands, thumbnail: frame?.thumbnail } });
+    this.redraw();
     if (reply.hands.length) this.handSeen = now;
-    const advice = this.page.seen(reply), unseen = now - this.handSeen, latency = now - reply.time * 1000;
+    const advice = this.page.seen(reply), unseen = now - this.handSeen, span = now - this.timings[0].now;
+    const rate = ((this.timings.length - 1) * 1000) / span;
+    const slow = span > 3000 && rate < TOO_FEW && `Only ${Math.round(rate)} pictures a second are being read, so signs may be missed. Try the Clips tab.`;
     const noHand = unseen > 1500 ? "No hand seen. Raise it into view, with light in front of you." : "";
-    write(find(".slr-hint", this.stage), (unseen < 4000 && advice) || noHand);
-    this.showSpeed(now, latency);
+    write(hint, slow || (unseen < 4000 && advice) || noHand);
+    this.showSpeed(now, rate);
     this.stage.dispatchEvent(new CustomEvent("slr-result", { bubbles: true, detail: { now, latency } }));
+  }
+
+  redraw() {
+    const { hands = [], thumbnail } = this.shown ?? {}, alike = thumbnail && thumbnail.height === this.thumbnail?.height;
+    this.drawHands(alike ? hands.map((hand) => slid(hand, thumbnail, this.thumbnail)).filter(Boolean) : hands);
   }
 
   drawHands(hands) {
@@ -213,12 +283,10 @@ class Capture {
     }
   }
 
-  showSpeed(now, latency) {
-    const timings = (this.timings = [...this.timings.filter((timing) => now - timing.now < 2000), { now, latency }]);
-    if (now - this.speedShown < 500 || timings.length < 2) return;
+  showSpeed(now, rate) {
+    if (now - this.speedShown < 500 || this.timings.length < 2) return;
     this.speedShown = now;
-    const sorted = timings.map((timing) => timing.latency).sort((a, b) => a - b);
-    const rate = ((timings.length - 1) * 1000) / (now - timings[0].now);
+    const sorted = this.timings.map((timing) => timing.latency).sort((a, b) => a - b);
     write(find(".slr-speed", this.stage), `${Math.round(sorted[sorted.length >> 1])} ms · ${Math.round(rate)} results/s`);
   }
 }

@@ -1,6 +1,12 @@
 // What the Live and Learn tabs both use.
 const find = (selector, within = element) => within.querySelector(selector);
-const here = (path) => new URL(path, location.origin + location.pathname.replace(/\/?$/, "/"));
+
+function here(path) {
+  const address = new URL(path, location.origin + location.pathname.replace(/\/?$/, "/"));
+  const signature = new URLSearchParams(location.search).get("__sign"); // a private Space lets nothing in without it
+  if (signature) address.searchParams.set("__sign", signature);
+  return address;
+}
 
 function write(node, text) {
   if (node.textContent !== text) node.textContent = text;

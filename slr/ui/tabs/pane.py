@@ -12,6 +12,7 @@ from typing import Any
 import gradio as gr
 
 from slr.ui.parts import PRIVATE, UNOPENED, static
+from slr.ui.server.crowd import CROWD
 from slr.ui.server.storage import Storage
 from slr.ui.tabs.sources import Source, Sources
 
@@ -33,6 +34,7 @@ class Job:
 
     def check(self) -> None:
         """Long work calls this often."""
+        CROWD.give_way()
         if self.dropped:
             raise Dropped
 
