@@ -43,6 +43,7 @@ measure results/wlasl12-asl-words accuracy wlasl100 "${narrowed[@]}" --labels-of
 measure results/include50-isl-words accuracy include50.parquet --model isl-words
 measure results/isl-emergency-motion-net accuracy isl-emergency --model leaderboard/checkpoints/isl-emergency --robustness 96
 measure results/isl-emergency-ect-atso accuracy isl-emergency --model ect-atso --robustness 96
+measure results/isl-emergency-grey-clutter-ect-atso accuracy isl-emergency --model ect-atso --variant grey-clutter
 
 # Exported variants. The bundles are made again from the committed weights, so they are not kept.
 # exported MODEL FORMAT PRECISION SET OPTION...

@@ -121,3 +121,10 @@ def test_recognising_is_offline_and_needs_neither_torch_nor_gradio(photo, clip, 
 
     python("import socket; socket.create_connection(('127.0.0.1', 9))")
     assert "127.0.0.1" in log.read_text()  # the watcher works
+
+
+def test_a_cluster_reads_a_folder_as_this_machine_does(cli, gestures, tmp_path, monkeypatch):
+    monkeypatch.chdir(gestures)
+    arguments = ["predict", "peace", "missing.jpg", "--model", "letters", "--json"]
+    done = subprocess.run([sys.executable, "-m", "slr", *arguments, "--ray", "local"], capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == cli(*arguments)[:2] and done.stdout.count("\n") == 6

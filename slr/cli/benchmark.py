@@ -64,7 +64,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default="own",
         help="how the set is split",
     )
-    add("--variant", choices=("plain", "mirrored", "wide", "15-fps", "landmarks"), default="plain", help="for accuracy")
+    add(
+        "--variant",
+        choices=("plain", "mirrored", "wide", "15-fps", "landmarks", "grey-clutter"),
+        default="plain",
+        help="for accuracy",
+    )
     add("--every", type=int, default=1, metavar="N", help="use every Nth sample")
     add("--robustness", type=int, default=120, metavar="N", help="samples also tried in poor conditions (default: 120)")
     add("--labels-of", default="", metavar="MODEL", help="use only the samples whose labels this model knows")

@@ -1,22 +1,14 @@
-"""What the commands that read files share: their options, and working through many files on all cores."""
+"""What the commands that read files share: their options, inputs and outputs."""
 
 import argparse
-import json
 import os
-import sys
-import threading
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 import slr
 from slr.errors import MediaError, SlrError
-from slr.labels import printable, printable_lines
+from slr.labels import printable_lines
 from slr.outputs import check_new, replacing
-
-Outcome = TypeVar("Outcome")
-Advance = Callable[[float], None]  # takes the share of a file that is done
 
 
 def add_model_arguments(parser: argparse.ArgumentParser, default: str = "auto") -> None:
@@ -26,6 +18,10 @@ def add_model_arguments(parser: argparse.ArgumentParser, default: str = "auto") 
 
 def add_prior_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--no-prior", dest="prior", action="store_false", help="give English no say in spelled words")
+
+
+def add_cluster_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--ray", metavar="ADDRESS", help="spread the work over this Ray cluster; 'local' starts one")
 
 
 def load_model(options: argparse.Namespace) -> "slr.Recognizer":
@@ -65,52 +61,6 @@ def write_output(path: Path, write: Callable[[Path], object]) -> None:
             write(unfinished)
     except SlrError as error:  # which stops no other file
         raise MediaError(f"{path}: {str(error).rpartition(': ')[2]}") from error
-
-
-class Batch:
-    """An unreadable file is reported and stops nothing. `status` is then 1."""
-
-    def __init__(self, sources: Sequence[str], *, as_json: bool = False) -> None:
-        self._sources, self._as_json, self.status = sources, as_json, 0
-
-    def each(self, work: Callable[[str, Advance], Outcome]) -> Iterator[Outcome]:
-        from tqdm import tqdm
-
-        from slr.runtime import CORES
-
-        def progress(**settings: object) -> tqdm:
-            return tqdm(delay=1, leave=False, disable=None, **settings)  # type: ignore[call-overload]
-
-        def attempt(source: str) -> Outcome | MediaError:
-            if Path(source).is_dir():
-                return MediaError(f"{source}: the folder holds no photos or clips")
-            with progress(desc=Path(source).name, bar_format="{l_bar}{bar}| {elapsed}<{remaining}", total=1.0) as bar:
-
-                def advance(share: float) -> None:
-                    if stopping.is_set():
-                        raise CancelledError
-                    bar.update(share - bar.n)
-
-                try:
-                    return work(source, advance)
-                except MediaError as error:
-                    return error
-
-        stopping, pool, count = threading.Event(), ThreadPoolExecutor(CORES), len(self._sources)
-        try:
-            outcomes = zip(self._sources, pool.map(attempt, self._sources), strict=True)
-            for source, outcome in progress(iterable=outcomes, total=count, unit="file") if count > 1 else outcomes:
-                if not isinstance(outcome, MediaError):
-                    yield outcome
-                    continue
-                self.status = 1
-                if self._as_json:
-                    say(json.dumps({"source": source, "error": str(outcome)}))
-                else:
-                    tqdm.write(printable(f"slr: {outcome}"), file=sys.stderr)
-        finally:
-            stopping.set()
-            pool.shutdown(cancel_futures=True)
 
 
 def say(text: str, end: str = "\n") -> None:

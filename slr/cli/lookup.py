@@ -3,7 +3,8 @@
 import argparse
 import json
 
-from slr.cli.inputs import Advance, Batch, add_model_arguments, files_of, load_model, say
+from slr.cli.batch import Advance, each_file
+from slr.cli.inputs import add_model_arguments, files_of, load_model, say
 from slr.labels import printable
 
 
@@ -17,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     from slr.recognition.results import NO_HAND
 
-    recognizer, batch = load_model(options), Batch(list(files_of(options.paths)), as_json=options.json)
+    recognizer = load_model(options)
 
     def look_up(source: str, _: Advance) -> str:
         matches = recognizer.lookup(source)
@@ -30,6 +31,4 @@ def run(options: argparse.Namespace) -> int:
         ]
         return f"{source}:{''.join(lines) or f' {NO_HAND}'}"
 
-    for text in batch.each(look_up):
-        say(text)
-    return batch.status
+    return each_file(list(files_of(options.paths)), look_up, lambda _, text: say(text), as_json=options.json)

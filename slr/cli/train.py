@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 from slr.cli.hints import model_argument
+from slr.cli.inputs import add_cluster_argument
 from slr.errors import DataError
 
 
@@ -15,7 +16,7 @@ def add_data_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--data", type=Path, default=Path("data"), help="where a recipe's data sets are (default: data)"
     )
-    parser.add_argument("--ray", metavar="ADDRESS", help="spread the work over this Ray cluster; 'local' starts one")
+    add_cluster_argument(parser)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

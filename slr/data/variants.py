@@ -108,4 +108,6 @@ _CHANGES: dict[str, Change] = {
     "occlusion": _occlusion,
     "blur": _blur,
     "clutter": _clutter,
+    # As a grey camera would see it. Coloured shapes on a grey clip also hide from the tracker that it is grey.
+    "grey-clutter": lambda *given: np.asarray(Image.fromarray(_clutter(*given)).convert("L").convert("RGB")),
 }
