@@ -94,7 +94,7 @@ experiment 3d-cnn-pruned ablation parts/3d-cnn wlasl100 "--labels-of lstm-3dcnn 
 experiment 3d-cnn-distilled ablation parts/3d-cnn wlasl100 "--labels-of lstm-3dcnn --robustness 0" distil.teacher=asl-words
 
 # The samplers, with the populations of the GWO-CTransNet and ECT-ATSO papers.
-for each in 10:30 50:12; do
+for each in 10:30 50:20; do
   if [[ samplers-$each =~ $only ]]; then
     slr benchmark samplers "$data/asl-letters" --population "${each%:*}" --generations "${each#*:}" >/dev/null
   fi

@@ -23,9 +23,11 @@ class Ect(nn.Module):
         grain: bool = True,
         cnn: bool = True,
         irffn: bool = True,
+        median: bool = True,
     ) -> None:
-        """`grain`, `cnn` and `irffn` switch off the modules of the paper's ablation."""
+        """`grain`, `cnn` and `irffn` switch off the modules of the paper's ablation, and `median` its filter."""
         super().__init__()
+        self.median = median
         blocks = [
             filters.conv_block(*pair) for pair in ((1, channels), (channels, 2 * channels), (2 * channels, width))
         ]
@@ -41,7 +43,7 @@ class Ect(nn.Module):
 
     def forward(self, pixels: Tensor) -> Tensor:
         shades = filters.grey(filters.channels_first(pixels.flatten(0, -4)))
-        picture = filters.z_score(filters.median(shades.contiguous()))
+        picture = filters.z_score(filters.median(shades.contiguous()) if self.median else shades)
         if not self.training:  # so that either hand may lead
             picture = torch.stack([picture, picture.flip(3)], 1).flatten(0, 1)
         grained = self.grain(picture)
