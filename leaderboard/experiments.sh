@@ -29,8 +29,6 @@ quick=(bfloat16=true storage=int8 clip_gradient=1.0 batch=24)
 convnext=(settings.frozen=2 'freeze=["*.conv_dw.*"]')
 until_level=("${quick[@]}" "${convnext[@]}" learning_rate=1e-4 checks=160 patience=3 data.val_per_label=12)
 experiment ct-net-uniform paper papers/ct-net asl-alphabet "--robustness 0" "${until_level[@]}"
-experiment ct-net-sequential paper papers/ct-net-sequential asl-alphabet "--protocol sequential --robustness 0" \
-  "${until_level[@]}" checks=80
 experiment ct-net-overlay paper papers/ct-net-overlay asl-alphabet "--robustness 0" "${until_level[@]}"
 
 # One budget for CT-Net and its baselines, each with a learning rate that suits it.

@@ -69,7 +69,7 @@ exported ect-atso openvino -int8 isl-emergency
 
 # Bundles, and models that experiments.sh left in runs/ are timed with the shipped ones.
 trained() { for run in "$@"; do [[ -d runs/$run ]] && echo "runs/$run"; done; true; }
-photo_runs=(asl-alphabet-ensemble ct-net-{uniform,overlay,sequential,equal-budget} convnext-tiny vit resnet18{,-svm,-xgboost}
+photo_runs=(asl-alphabet-ensemble ct-net-{uniform,overlay,equal-budget} convnext-tiny vit resnet18{,-svm,-xgboost}
   mobilenetv3 efficientnet-b0 dual-path-{random,by-number} gwo-ctransnet-random lstm-{pruned,untaught}
   {letters,dual-path,gwo-ctransnet,lstm-3dcnn,digits}-openvino-int8 ct-net-openvino letters-{onnx-int8,litert,litert-int8})
 # shellcheck disable=SC2046

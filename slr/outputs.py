@@ -57,6 +57,7 @@ def building(out: Path, *, resumable: bool) -> Iterator[Path]:
     work, done = work_folder(out), False
     if os.path.lexists(work) and not is_ours(work) and (not work.is_dir() or any(work.iterdir())):
         raise SlrError(f"{work}: slr works there, but did not make it; move it, or choose another --out")
+    made = [parent for parent in out.parents if not os.path.lexists(parent)]
     try:
         work.mkdir(parents=True, exist_ok=True)
         with owning(work) as owned:
@@ -74,6 +75,10 @@ def building(out: Path, *, resumable: bool) -> Iterator[Path]:
                     shutil.rmtree(work, ignore_errors=True)
     except OSError as error:
         raise _unwritten(out, error) from error
+    finally:
+        with contextlib.suppress(OSError):  # it is not empty
+            for parent in made:
+                parent.rmdir()
     shutil.rmtree(work, ignore_errors=True)  # Windows kept the lock's file while it was open
 
 

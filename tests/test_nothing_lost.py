@@ -107,14 +107,6 @@ def test_a_vast_one_bit_png_takes_little_memory(tmp_path):
     assert time_predict("digits", tmp_path / "vast.png")["megabytes"] < 550
 
 
-def short_of_disk(most):
-    """Popen's settings for a process that can write no file larger than this."""
-    require(psutil.LINUX, "Linux")
-    import resource
-
-    return {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (most, most))}
-
-
 @pytest.mark.parametrize("command", ["train", "export", "benchmark"])
 def test_a_full_disk_is_named_and_leaves_no_half_file(training, gestures, tmp_path, command):
     arguments = {
@@ -122,8 +114,19 @@ def test_a_full_disk_is_named_and_leaves_no_half_file(training, gestures, tmp_pa
         "export": ("export", "digits", "--format", "openvino"),
         "benchmark": ("benchmark", "accuracy", gestures, "--split", "train", "--robustness", 0),
     }[command]
-    words = [sys.executable, "-B", "-m", "slr", *map(str, arguments), "--out", tmp_path / "out"]
-    done = subprocess.run(words, capture_output=True, text=True, **short_of_disk(2000))
+    require(shutil.which("prlimit"), "prlimit")  # with which no file may grow, much as on a full disk
+    words = [
+        "prlimit",
+        "--fsize=2000",
+        sys.executable,
+        "-B",
+        "-m",
+        "slr",
+        *map(str, arguments),
+        "--out",
+        tmp_path / "out",
+    ]
+    done = subprocess.run(words, capture_output=True, text=True)
     assert done.returncode == 1 and "could not be written" in done.stderr and "Traceback" not in done.stderr
     assert os.listdir(tmp_path) == ["r.toml"]
 

@@ -244,6 +244,8 @@ def test_the_committed_board_is_short_and_holds_all_five_systems(cli):
     assert "letters-litert" in whole and "letters-litert" not in short
 
 
-def test_every_claim_that_names_a_row_has_one():
-    lacking = [verdict.claim.says for verdict in verdicts(boards.load(RECORDS)) if not verdict.figure]
-    assert lacking == ["CT-Net beats four recent lightweight networks"]  # whose pretrained weights we could not get
+def test_each_claim_has_its_row_but_those_that_the_docs_list_as_not_run():
+    lacking = [
+        verdict.claim.says or verdict.claim.model for verdict in verdicts(boards.load(RECORDS)) if not verdict.figure
+    ]
+    assert lacking == ["CT-Net, sequential", "CT-Net beats four recent lightweight networks"]

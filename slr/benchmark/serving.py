@@ -1,25 +1,21 @@
 """The app in a process of its own."""
 
 import contextlib
-import ctypes
 import re
-import signal
+import shutil
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
-from functools import partial
 from typing import Any
 
 from slr.errors import SlrError
-
-_PR_SET_PDEATHSIG = 1
 
 
 @contextlib.contextmanager
 def running(command: Sequence[str], **settings: Any) -> Iterator[tuple[str, int]]:
     """A Gradio server's address, and its process id. `settings` are Popen's."""
-    if sys.platform == "linux":  # so that it stops even if this process is killed
-        settings["preexec_fn"] = partial(ctypes.CDLL(None).prctl, _PR_SET_PDEATHSIG, int(signal.SIGTERM))
+    if launcher := shutil.which("setpriv"):  # Linux's, by which it stops even if this process is killed
+        command = [launcher, "--pdeathsig", "TERM", *command]
     with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8", **settings) as server:
         try:
             found = next(filter(None, (re.search(r"http://\S+", line) for line in server.stdout or ())), None)

@@ -1,5 +1,6 @@
 """Whether two rows of one board really differ."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -18,10 +19,10 @@ class Comparison:
     difference: float  # in accuracy, the first less the second
     p_value: float
     test: str
-    warnings: list[str]
+    caveats: list[str]
 
     def __str__(self) -> str:
-        return " ".join([f"{self.difference * 100:+.1f} points, p = {self.p_value:.2g} ({self.test}).", *self.warnings])
+        return " ".join([f"{self.difference * 100:+.1f} points, p = {self.p_value:.2g} ({self.test}).", *self.caveats])
 
 
 def compare(first: Row, second: Row) -> Comparison:
@@ -39,19 +40,24 @@ def compare(first: Row, second: Row) -> Comparison:
     if min(len(a), len(b)) > 1:
         paired = [run.seed for run in first.runs] == [run.seed for run in second.runs]
         tests.append(over_seeds(a.mean(1), b.mean(1), paired=paired))
-    warnings = []
+    caveats = []
     if len(shared) < max(len(ours), len(theirs)):
-        warnings.append(
+        caveats.append(
             f"They share only {len(shared):,} samples, on which they score {a.mean():.1%} and {b.mean():.1%}."
         )
-    budgets = [row.values["samples_seen"] for row in (first, second)]
-    if all(budgets) and max(budgets) > _LIKE_BUDGETS * min(budgets):
-        warnings.append(f"Their budgets are unequal: {budgets[0]:,} and {budgets[1]:,} training samples.")
+    if have_unequal_budgets(first, second):
+        budgets = [row.values["samples_seen"] for row in (first, second)]
+        caveats.append(f"Their budgets are unequal: {budgets[0]:,} and {budgets[1]:,} training samples.")
     if len(set(signers)) == 1:
-        warnings.append(f"{'There is one signer' if signers[0] else 'No signer is recorded'}, so others may differ.")
+        caveats.append(f"{'There is one signer' if signers[0] else 'No signer is recorded'}, so others may differ.")
     if min(len(a), len(b)) == 1:
-        warnings.append("One seed cannot show the luck of training.")
-    return Comparison(float(a.mean() - b.mean()), *max(tests), warnings)
+        caveats.append("One seed cannot show the luck of training.")
+    return Comparison(float(a.mean() - b.mean()), *max(tests), caveats)
+
+
+def have_unequal_budgets(*rows: Row) -> bool:
+    budgets = [row.values["samples_seen"] for row in rows]
+    return all(budgets) and max(budgets) > _LIKE_BUDGETS * min(budgets)
 
 
 def ids_of(run: Result) -> Sequence[str]:
@@ -71,7 +77,8 @@ def over_seeds(ours: np.ndarray, theirs: np.ndarray, *, paired: bool) -> tuple[f
     if paired:
         return _t_test(ours - theirs), f"paired t-test over {len(ours)} seeds"
     varied = np.ptp(ours) + np.ptp(theirs) > 1e-12
-    p_value = stats.ttest_ind(ours, theirs, equal_var=False).pvalue if varied else ours[0] == theirs[0]
+    with warnings.catch_warnings(action="ignore"):  # SciPy remarks on a side that does not vary
+        p_value = stats.ttest_ind(ours, theirs, equal_var=False).pvalue if varied else ours[0] == theirs[0]
     return float(p_value), f"Welch's t-test over {len(ours)} and {len(theirs)} seeds"
 
 

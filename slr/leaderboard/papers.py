@@ -11,7 +11,7 @@ import numpy as np
 
 from slr.leaderboard.boards import Leaderboard
 from slr.leaderboard.budgets import departures, stopped_improving
-from slr.leaderboard.compare import compare, over_seeds
+from slr.leaderboard.compare import compare, have_unequal_budgets, over_seeds
 from slr.leaderboard.records import Claim
 from slr.leaderboard.rows import Row, percent
 
@@ -66,8 +66,9 @@ def _on_rows(claim: Claim, found: Leaderboard) -> Verdict:
     else:
         how = "val had stopped improving" if row.shortened else "it had the whole budget"
         outcome, reason = "did not hold", f"{evidence}, and {how}."
-    if others := departures(row.first, found.budgets):
-        reason += f" Ours has {' and '.join(others)}."
+    others = departures(row.first, found.budgets) + ["one seed"] * (len(row.runs) == 1)
+    others += ["unequal budgets"] * have_unequal_budgets(row, *rivals)
+    reason += f" Ours has {', '.join(others)}." * bool(others)
     return Verdict(claim, outcome, reason, figure, min(shares, default=None))
 
 
@@ -82,8 +83,8 @@ def _against_rivals(row: Row, rivals: list[Row]) -> tuple[bool, str, str]:
     tests = {rival.name: compare(row, rival) for rival in rivals}
     best = max(rivals, key=lambda rival: rival.values["accuracy"])
     figure = f"{row.values['accuracy']:.1%}; {best.name} has {best.values['accuracy']:.1%}"
-    unbeaten = [name for name, test in tests.items() if test.difference <= 0 or test.p_value >= _SIGNIFICANT]
-    return not unbeaten, figure, _evidence(unbeaten)
+    agrees, evidence = _standing({name: (test.difference, test.p_value) for name, test in tests.items()})
+    return agrees, figure, evidence
 
 
 def _on_samplers(claim: Claim, found: Leaderboard) -> Verdict:
@@ -94,18 +95,19 @@ def _on_samplers(claim: Claim, found: Leaderboard) -> Verdict:
     if not search or any(len(ends.get(name, [])) < 2 for name in (claim.row, *claim.beats)):
         return Verdict(claim, "not tested", "There is no such search with several seeds.")
     ours, means = np.array(ends[claim.row]), {name: float(np.mean(each)) for name, each in ends.items()}
-    unbeaten = [
-        name
-        for name in claim.beats
-        if means[name] <= ours.mean() or over_seeds(ours, np.array(ends[name]), paired=False)[0] >= _SIGNIFICANT
-    ]
+    p_values = {name: over_seeds(ours, np.array(ends[name]), paired=False)[0] for name in claim.beats}
+    agrees, evidence = _standing({name: (means[name] - means[claim.row], p) for name, p in p_values.items()})
     best = min(claim.beats, key=lambda name: means[name])
     share = search.plan["trials"] / claim.trials if claim.trials else 1
-    outcome: Outcome = "held" if not unbeaten else "did not hold" if share >= 1 else "not tested"
-    reason = f"{_evidence(unbeaten)}, over {len(ours)} seeds of our own objective"
+    outcome: Outcome = "held" if agrees else "did not hold" if share >= 1 else "not tested"
+    reason = f"{evidence}, over {len(ours)} seeds of our own objective"
     reason += ", but the search was cut short." if outcome == "not tested" else "."
     return Verdict(claim, outcome, reason, f"val loss {ours.mean():.3f}; {best} has {means[best]:.3f}", share)
 
 
-def _evidence(unbeaten: list[str]) -> str:
-    return f"It does not clearly beat {', '.join(unbeaten)}" if unbeaten else f"It beats each, at p < {_SIGNIFICANT}"
+def _standing(leads: dict[str, tuple[float, float]]) -> tuple[bool, str]:
+    """From its lead over each rival, with that lead's p-value."""
+    better = [name for name, (lead, p_value) in leads.items() if lead < 0 and p_value < _SIGNIFICANT]
+    level = [name for name, (_, p_value) in leads.items() if p_value >= _SIGNIFICANT]
+    faults = [f"{how} {', '.join(names)}" for how, names in (("loses to", better), ("is level with", level)) if names]
+    return not faults, f"It {' and '.join(faults)}" if faults else f"It wins, at p < {_SIGNIFICANT}"

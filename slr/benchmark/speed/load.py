@@ -36,7 +36,7 @@ from slr.ui.server.limits import LIVE_VISITORS
 
 _RATE, _WARM_UP, _SECONDS = 15, 3, 10
 _HELD_RATE, _HELD_MS = 13.5, 150  # the slowest visitor's results a second, and everyone's 95th percentile
-_CROWDS, _IN_FLIGHT = (6 * CORES, 8 * CORES), 2
+_CROWDS, _IN_FLIGHT = (6 * CORES, LIVE_VISITORS), 2
 
 
 @dataclass

@@ -125,7 +125,8 @@ class Capture {
     this.socket = new WebSocket(address);
     const began = performance.now();
     this.socket.onopen = () => {
-      this.trip = (performance.now() - began) / 2; // the handshake takes two
+      const trip = (performance.now() - began) / 2; // the handshake takes two, but is too rough a measure of a short one
+      this.trip = trip > FAR ? trip : 0;
       this.page.opened();
     };
     this.socket.onmessage = (event) => this.receive(JSON.parse(event.data));
@@ -242,7 +243,7 @@ class Capture {
     this.inFlight = this.inFlight.filter(({ time }) => time > reply.time);
     this.timings = [...this.timings.filter((timing) => now - timing.now < 4000), { now, latency, trip: frame ? now - frame.sent : latency }];
     // It falls at once, but rises slowly: a busy server must not be taken for a distant one, and be sent more.
-    this.trip = Math.min(this.trip + 2, ...this.timings.map(({ trip }) => trip));
+    this.trip = Math.min(this.trip + 4, ...this.timings.map(({ trip }) => trip));
     Object.assign(this, { advice: reply.send, shown: { hands: reply.hands, thumbnail: frame?.thumbnail } });
     this.redraw();
     if (reply.hands.length) this.handSeen = now;

@@ -27,7 +27,7 @@ def build(scope: Scope, view: gr.Tab, storage: Storage) -> None:
         task = scope.board(title, None).task
         return task if task and title_of(task.data("")) == title else None
 
-    def explain(title: str) -> str:
+    def instruct(title: str) -> str:
         task = task_of(title)
         query = task and urlencode({"task": task.name})
         how = _HOW.format(task=task.id, name=task.name, query=query, count=task.count) if task else _NO_TASK
@@ -58,7 +58,7 @@ def build(scope: Scope, view: gr.Tab, storage: Storage) -> None:
         told = escape(f"{row.name}: {row.values['accuracy']:.1%} right. {place}")
         return [entry, f'<p class="slr-card" role="status">{told}</p>', gr.update(value=str(record), visible=True)]
 
-    gr.on([view.select, scope.task.change], explain, scope.task, html(elem_id="how-to-enter"), **QUICK)
+    gr.on([view.select, scope.task.change], instruct, scope.task, html(elem_id="how-to-enter"), **QUICK)
     with gr.Row():
         file = gr.File(label="Predictions", height=150, elem_id="predictions", min_width=280)
         with gr.Column(min_width=280):
