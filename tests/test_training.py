@@ -13,11 +13,13 @@ import slr
 from slr.checkpoints import open_checkpoints, shipped_names
 from slr.media.writing import write_clip
 from slr.models import restore
+from slr.recognition.inputs.static import overlaid
 from slr.rendering import draw_hands
 from slr.runtime import CORES, open_network
 from slr.training.backdrops import with_backdrops
 from slr.training.examples import gather
 from slr.training.network import sampler_for
+from slr.training.pictures import with_joints
 from slr.training.recipe import Recipe
 from slr.training.recipe_files import read_recipe
 from slr.training.samplers.static import PointsSampler
@@ -320,3 +322,24 @@ def test_a_made_up_backdrop_leaves_the_hands_as_they_were():
     near[..., 8:24, 8:24] = 1
     changed = (with_backdrops(frames, near, 0.5) != frames).any(1)
     assert not changed[:, 8:24, 8:24].any() and 12 < changed.flatten(1).any(1).sum() < 28
+
+
+def test_a_crop_gets_its_backdrop_behind_the_hand(gestures):
+    network = {"architecture": "dual-path", "size": 64, "steps": 1, "jitter": {"degrees": 30, "flip": True}}
+    batches = []
+    for share in (0, 1):
+        recipe = Recipe(name="", data=[{"path": "gestures"}], networks=[network | {"backdrops": share}])
+        sampler = sampler_for(recipe.networks[0], recipe, gather(recipe, gestures.parent))
+        torch.manual_seed(0)
+        batches.append(sampler.draw(16))
+    changed = (batches[0].inputs - batches[1].inputs).abs().amax(-1) > 2
+    across, down = (batches[0].joints[..., :2] * 64).long().clamp(0, 63).unbind(-1)
+    assert changed.float().mean() > 0.2 and changed[torch.arange(16)[:, None], down, across].float().mean() < 0.05
+
+
+def test_training_draws_the_overlay_that_recognition_draws():
+    torch.manual_seed(0)
+    photos, places = torch.randint(256, (2, 48, 48, 3), dtype=torch.uint8), torch.rand(2, 21, 2) * 1.2 - 0.1
+    places[1] = torch.nan
+    drawn = with_joints(photos.float(), places)
+    assert np.array_equal(drawn[0], overlaid(photos[0].numpy(), places[0].numpy())) and drawn[1].equal(photos[1])

@@ -28,24 +28,25 @@ def nearness(frame: FrameLandmarks, region: Region, size: int) -> np.ndarray:
 
 def with_backdrops(frames: Tensor, near: Tensor, share: float) -> Tensor:
     """`frames` are (batch, 3, size, size) and `near` is (batch, 1, size, size), both from 0 to 1."""
-    count, size = len(frames), frames.shape[-1]
+    count = len(frames)
 
     def levels(most: float) -> Tensor:
-        return torch.rand(count, 1, 1, 1) * most
+        return pictures.beside(frames, torch.rand(count, 1, 1, 1) * most)
 
     shades = frames.mean(1, keepdim=True)
     plain = (shades - shades.flatten(1).median(1).values[:, None, None, None]).abs() < levels(0.1)
     # The tracker misses hands, so what is far from its own is covered only in places.
     behind = ((near < 0.02 + levels(0.3)) | (plain & (near < 0.8))) & (levels(1) < share)
     for _ in range(_LAYERS):
-        things = _things(count, size)
+        things = _things(frames)
         frames = torch.where(behind & (things[:, 3:] < levels(0.5)), things[:, :3], frames)
     return frames
 
 
-def _things(count: int, size: int) -> Tensor:
+def _things(frames: Tensor) -> Tensor:
     """Slanted tiles of any size and shape, with a fourth channel by which to choose among them."""
-    tiles = functional.interpolate(torch.rand(count, 4, 16, 16), scale_factor=3)
+    count, size = len(frames), frames.shape[-1]
+    tiles = functional.interpolate(torch.rand(count, 4, 16, 16, device=frames.device), scale_factor=3)
     stretch = (torch.rand(count, 1, 2) * 2.2 - 2).exp()
     to_source = torch.cat([pictures.turns(posing.uniform(count, reach=3.2)) * stretch.mT, torch.zeros(count, 2, 1)], 2)
     to_source[:, :, 2] = posing.uniform(count, 2, reach=0.3)

@@ -27,7 +27,7 @@ from slr.training.samplers import BatchSampler
 def calibrate_network(path: Path, network: NetworkRecipe, sampler: BatchSampler) -> Path:
     """On training examples as the network met them, augmentation and all."""
     torch.manual_seed(0)
-    inputs = sampler.draw(SAMPLES).inputs.float()
+    inputs = sampler.draw(SAMPLES).inputs.float().cpu()
     if network.input == "clip":  # a set filmed before one dark wall has no hand that is darker than its room
         inputs[::4] = 255 - inputs[::4]
     inputs = inputs.expand(-1, *network.shape)  # a clip may be drawn as one frame

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torchvision.transforms import v2
 
-from slr.training.pictures import jittered
+from slr.training.pictures import beside, jittered
 from slr.training.recipe import Jitter, NetworkRecipe, Objective
 from slr.training.samplers import Batch, BatchSampler
 from slr.training.teacher import Teacher
@@ -24,7 +24,7 @@ def batch_loss(
     teacher: Teacher | None,
 ) -> Tensor:
     """`model` shares gradients between processes and is called once; `bare` is the same network without that."""
-    inputs, targets = batch.inputs, batch.targets
+    inputs, targets = batch.inputs, beside(batch.inputs, batch.targets)
     unlabelled, classes = sampler.unlabelled, sampler.classes
     extras, count, device = network.objective, len(inputs), next(bare.parameters()).device
     last = [module for module in bare.modules() if isinstance(module, nn.Linear)][-1]
@@ -35,13 +35,13 @@ def batch_loss(
         inputs[: count // 2] = (half.detach() + extras.adversarial * gradient.sign()).clamp(0, 255)
     parts = {"labelled": inputs}
     if extras.contrastive:
-        parts["second"] = jittered(inputs, _OTHER_VIEW)
+        parts["second"] = _other_view(inputs)
     if extras.adaptation:
-        photos = unlabelled[torch.randint(len(unlabelled), (count // 2,))].float()
+        photos = unlabelled[torch.randint(len(unlabelled), (count // 2,))].to(inputs.device).float()
         with torch.no_grad():
             confidence, guesses = bare.eval()(photos.to(device)).softmax(1).max(1)
         bare.train()
-        parts["unlabelled"] = jittered(photos, _OTHER_VIEW)
+        parts["unlabelled"] = _other_view(photos)
 
     features: list[Tensor] = []
     with last.register_forward_pre_hook(lambda _, given: features.append(given[0])):
@@ -56,6 +56,11 @@ def batch_loss(
         each = functional.cross_entropy(logits[-len(guesses) :], guesses, reduction="none")
         loss = loss + extras.adaptation * (each * (confidence > _SURE)).mean()
     return teacher.blend(loss, logits[:count], batch) if teacher else loss
+
+
+def _other_view(inputs: Tensor) -> Tensor:
+    with torch.autocast(inputs.device.type, enabled=False):  # bf16 is too coarse for a warp's grid
+        return jittered(inputs, _OTHER_VIEW)
 
 
 def _mixed(inputs: Tensor, targets: Tensor, extras: Objective, classes: int) -> tuple[Tensor, Tensor]:

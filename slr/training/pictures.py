@@ -2,6 +2,8 @@
 
 torchvision's transforms draw one change for a whole batch, or take a picture at a time, and would not carry the
 joints' overlay through the same warp. These draw a change for each picture and apply them all at once.
+
+Pictures may be on a GPU. What is drawn for each, and the joints, stay on the CPU, where small work is quicker.
 """
 
 import math
@@ -14,6 +16,11 @@ from torch.nn import functional
 from slr.recognition.inputs.static import overlaid
 from slr.training import posing
 from slr.training.recipe import Jitter
+
+
+def beside(pictures: Tensor, values: Tensor) -> Tensor:
+    """On the pictures' device, without waiting for the work that is queued there."""
+    return values.to(pictures.device, non_blocking=pictures.is_cuda)
 
 
 def from_bytes(pixels: Tensor) -> Tensor:
@@ -30,7 +37,7 @@ def turns(angles: Tensor) -> Tensor:
 
 def warp(pictures: Tensor, to_source: Tensor, size: int) -> Tensor:
     """`to_source` is (batch, 2, 3), between squares that run from -1 to 1."""
-    grid = functional.affine_grid(to_source, [len(pictures), 3, size, size], align_corners=False)
+    grid = functional.affine_grid(beside(pictures, to_source), [len(pictures), 3, size, size], align_corners=False)
     return functional.grid_sample(pictures, grid, padding_mode="border", align_corners=False)
 
 
@@ -41,8 +48,10 @@ def carried(places: Tensor, to_source: Tensor) -> Tensor:
 
 def with_joints(inputs: Tensor, places: Tensor) -> Tensor:
     """Draws a hand on each picture. `places` are fractions of it, or NaN for no hand."""
-    pairs = zip(inputs.byte().numpy(), places.numpy(), strict=True)
-    return torch.tensor(np.stack([each if np.isnan(at).any() else overlaid(each, at) for each, at in pairs])).float()
+    blank = np.zeros(inputs.shape[1:], np.uint8)
+    drawings = np.stack([blank if np.isnan(at).any() else overlaid(blank, at) for at in places.numpy()])
+    bones = beside(inputs, torch.from_numpy(drawings))
+    return torch.where(bones.amax(3, keepdim=True) > 0, bones, inputs.byte()).float()
 
 
 def random_crops(jitter: Jitter, count: int, spare: float = 1.0) -> Tensor:
@@ -58,11 +67,12 @@ def random_crops(jitter: Jitter, count: int, spare: float = 1.0) -> Tensor:
 
 def relit(pictures: Tensor, jitter: Jitter) -> Tensor:
     count = len(pictures)
-    pictures = pictures * (1 + posing.uniform(count, 1, 1, 1, reach=jitter.brightness))
+    pictures = pictures * beside(pictures, 1 + posing.uniform(count, 1, 1, 1, reach=jitter.brightness))
     mean = pictures.mean((1, 2, 3), keepdim=True)
-    pictures = mean.lerp(pictures, 1 + posing.uniform(count, 1, 1, 1, reach=jitter.contrast))
+    pictures = mean.lerp(pictures, beside(pictures, 1 + posing.uniform(count, 1, 1, 1, reach=jitter.contrast)))
     if jitter.noise:
-        pictures += torch.randn(pictures.shape[1:]) * (torch.rand(count, 1, 1, 1) * jitter.noise)
+        noise = torch.randn(pictures.shape[1:], device=pictures.device)
+        pictures += noise * beside(pictures, torch.rand(count, 1, 1, 1) * jitter.noise)
     return degrade(pictures.clamp_(0, 1)) if jitter.degrade else pictures.clamp_(0, 1)
 
 
@@ -75,14 +85,14 @@ def degrade(pixels: Tensor) -> Tensor:
     """Other light, other skin and worse cameras."""
     count, size = len(pixels), pixels.shape[-1]
     grey = pixels.mean(1, keepdim=True)
-    pixels = grey.lerp(pixels, (torch.rand(count, 1, 1, 1) * 1.6 - 0.2).clamp(min=0))
-    gamma = (torch.randn(count, 1, 1, 1) * 0.4 + torch.randn(count, 3, 1, 1) * 0.08).exp()
-    light = functional.interpolate((torch.randn(count, 1, 3, 3) * 0.25).exp(), size, mode="bilinear")
+    pixels = grey.lerp(pixels, beside(pixels, (torch.rand(count, 1, 1, 1) * 1.6 - 0.2).clamp(min=0)))
+    gamma = beside(pixels, (torch.randn(count, 1, 1, 1) * 0.4 + torch.randn(count, 3, 1, 1) * 0.08).exp())
+    light = functional.interpolate(beside(pixels, (torch.randn(count, 1, 3, 3) * 0.25).exp()), size, mode="bilinear")
     pixels = pixels.clamp_(1e-3, 1).log_().mul_(gamma).exp_().mul_(light)
     pixels /= (0.85 * pixels.amax((1, 2, 3), keepdim=True)).clamp(min=1)
-    for group in torch.arange(count // 2).chunk(4) if count > 1 else ():
+    for group in pixels[: count // 2].chunk(4) if count > 1 else ():
         coarse = int(torch.randint(min(32, size // 2), size * 2 // 3 + 1, ()))
-        small = functional.interpolate(pixels[group], coarse, mode="bilinear", antialias=True)
-        small = small + torch.randn_like(small) * torch.rand(len(group), 1, 1, 1) * 0.03
-        pixels[group] = functional.interpolate(small, size, mode="bilinear")
+        small = functional.interpolate(group, coarse, mode="bilinear", antialias=True)
+        small = small + torch.randn_like(small) * beside(pixels, torch.rand(len(group), 1, 1, 1)) * 0.03
+        group.copy_(functional.interpolate(small, size, mode="bilinear"))
     return pixels.clamp_(0, 1)

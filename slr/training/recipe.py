@@ -106,7 +106,9 @@ class NetworkRecipe(Design):
     storage: Precision = "float16"
     posed: float = Field(default=0, ge=0, lt=1)  # share of each batch of joints that is posed ASL hands
     drawn: float = Field(default=0, ge=0, lt=1)  # share of each batch of crops that is only an overlay, of any joints
-    backdrops: float = Field(default=0, ge=0, le=1)  # share of each batch of clips that gets a made-up backdrop
+    backdrops: float = Field(
+        default=0, ge=0, le=1
+    )  # share of each batch of clips or crops that gets a made-up backdrop
     augmentation: Augmentation = Augmentation()
     jitter: Jitter | None = None  # in place of `augmentation`, for pictures
     objective: Objective = Objective()
@@ -146,7 +148,7 @@ class NetworkRecipe(Design):
             and bool(self.prune or self.distil),
             "drawn applies only to a crop with an overlay": self.drawn > 0
             and not (self.input == "crop" and self.overlay),
-            "backdrops apply only to a clip": self.backdrops > 0 and self.input != "clip",
+            "backdrops apply only to a clip or a crop": self.backdrops > 0 and self.input not in ("clip", "crop"),
             "jitter applies only to pictures": self.jitter is not None and self.input not in _PICTURES,
         }
         if fault := next((message for message, applies in faults.items() if applies), None):

@@ -12,6 +12,7 @@ from slr.labels import normal
 from slr.models import restore
 from slr.recognition.inputs.motion import trim
 from slr.training.examples import Example, Examples
+from slr.training.pictures import beside
 from slr.training.recipe import Distillation
 from slr.training.samplers import Batch
 from slr.training.samplers.static import readings
@@ -34,9 +35,9 @@ class Teacher:
     def blend(self, loss: Tensor, logits: Tensor, batch: Batch) -> Tensor:
         """Adds the distance from the teacher's answers."""
         temperature, (answers, taught) = self._settings.temperature, self._answer(batch)
-        softened = (answers.to(logits.device) / temperature).softmax(1)
+        softened = (beside(logits, answers) / temperature).softmax(1)
         gaps = functional.kl_div((logits.float() / temperature).log_softmax(1), softened, reduction="none").sum(1)
-        return loss + self._settings.weight * temperature**2 * (gaps * taught.to(logits.device)).mean()
+        return loss + self._settings.weight * temperature**2 * (gaps * beside(logits, taught)).mean()
 
 
 class RoteTeacher(Teacher):

@@ -82,6 +82,8 @@ def fit(
             optimizer.load_state_dict(saved_state)
     shared, *optimizers = team.prepare(model, *optimizers)
     halved = _halved(network, team.device)
+    if team.device.type == "cuda":  # Apple's GPU lacks some of the operations
+        sampler.device = team.device
 
     started, saved = time.monotonic() - state["seconds"], time.monotonic()
     quiet = None if team.is_main_process and state_file else True
@@ -205,7 +207,7 @@ def _solve(model: TwoStage, sampler: BatchSampler, network: NetworkRecipe, steps
 @torch.no_grad()
 def _predict(model: nn.Module, inputs: Tensor, device: torch.device) -> Tensor:
     model.eval()
-    return torch.cat([model(batch.to(device).float()).float().cpu() for batch in inputs.split(32)])
+    return torch.cat([model(batch.to(device).float()).float() for batch in inputs.split(32)]).cpu()
 
 
 def fit_ensemble_weights(logits: list[Tensor], targets: Tensor) -> list[float]:

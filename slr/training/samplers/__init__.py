@@ -18,6 +18,7 @@ class Batch(NamedTuple):
 class BatchSampler:
     val: tuple[Tensor, Tensor]
     unlabelled = torch.empty(0)
+    device = torch.device("cpu")  # where pictures are augmented, and so where a batch's inputs are
 
     def __init__(self, examples: Examples) -> None:
         self.classes = len(examples.labels) + 1  # the last is "no sign"

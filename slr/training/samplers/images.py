@@ -9,6 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 from tqdm import tqdm
 
+from slr.landmarks import FrameLandmarks
 from slr.recognition.inputs import crops, static
 from slr.recognition.inputs.motion import trim
 from slr.training import backdrops, pictures, posing
@@ -41,6 +42,10 @@ class CropSampler(StaticSampler):
         regions = [static.crop_region(hand, static.CROP_MARGIN * _SPARE) for hand in hands]
         cuts = (region.cut(example.pixels(), side) for region, example in zip(regions, examples.train, strict=True))
         self._crops = _stored(cuts, len(hands), side, side, 3)
+        if network.backdrops:
+            frames = (FrameLandmarks(0, (hand,)) for hand in hands)
+            near = (backdrops.nearness(frame, region, side) for frame, region in zip(frames, regions, strict=True))
+            self._crops = torch.cat([self._crops, _stored(near, len(hands), side, side)[..., None]], 3)
         places = [region.from_frame(hand.points[:, :2]) for region, hand in zip(regions, hands, strict=True)]
         self._places = torch.tensor(np.stack(places)).float()
         depths = [hand.points[:, 2:] / region.side for region, hand in zip(regions, hands, strict=True)]
@@ -58,16 +63,20 @@ class CropSampler(StaticSampler):
             scale = (torch.randn(count, 1, 2) * self._augmentation.stretch * 0.7).exp() / _SPARE
             to_source = torch.cat([turn * scale, posing.uniform(count, 2, 1, reach=0.08)], dim=2)
         to_source[:, :, 0] *= 1 - 2 * flip.float()[:, None]
-        warped = pictures.warp(pictures.from_bytes(self._crops[chosen]), to_source, self._network.size)
-        inputs = pictures.to_input(pictures.relit(warped, jitter) if jitter else pictures.degrade(warped))
+        stored = self._crops.index_select(0, chosen).to(self.device)
+        warped, near = pictures.warp(pictures.from_bytes(stored), to_source, self._network.size).tensor_split([3], 1)
+        shown = pictures.relit(warped, jitter) if jitter else pictures.degrade(warped)
         places = pictures.carried(places + torch.randn_like(places) * _TREMOR * self._network.overlay, to_source)
         joints = torch.cat([places, self._depths[chosen] / to_source[:, :, :2].det().abs().sqrt()[:, None, None]], 2)
         if self._hands and (drawn := round(count * self._network.drawn)):
             hands = self._hands.draw(drawn)
             joints[:drawn], targets[:drawn], chosen[:drawn] = _framed(hands.inputs), hands.targets, -1
             # Blurred past telling what the photo's own hand did.
-            blots = functional.adaptive_avg_pool2d(pictures.from_bytes(inputs[:drawn]), 5)
-            inputs[:drawn] = pictures.to_input(functional.interpolate(blots, self._network.size, mode="bilinear"))
+            blots = functional.adaptive_avg_pool2d(shown[:drawn], 5)
+            shown[:drawn], near[:drawn] = functional.interpolate(blots, self._network.size, mode="bilinear"), 0
+        if self._network.backdrops:
+            shown = backdrops.with_backdrops(shown, near, self._network.backdrops)
+        inputs = pictures.to_input(shown)
         if self._network.overlay:
             inputs = pictures.with_joints(inputs, joints[..., :2])
         return Batch(inputs, targets, chosen, joints)
@@ -105,7 +114,8 @@ class FrameSampler(BatchSampler):
     def draw(self, count: int) -> Batch:
         chosen = torch.multinomial(self._weights, count, replacement=True)
         to_source = pictures.random_crops(self._jitter, count)
-        warped = pictures.warp(pictures.from_bytes(self._frames[chosen]), to_source, self._network.size)
+        stored = self._frames.index_select(0, chosen).to(self.device)
+        warped = pictures.warp(pictures.from_bytes(stored), to_source, self._network.size)
         inputs = pictures.to_input(pictures.relit(warped, self._jitter))
         if self._network.overlay:
             inputs = pictures.with_joints(inputs, pictures.carried(self._places[chosen], to_source))
@@ -139,7 +149,7 @@ class ClipSampler(BatchSampler):
             chosen[:, None], (moments * self._clips.shape[1]).long().clamp(max=self._clips.shape[1] - 1)
         ]
         to_source = pictures.random_crops(self._jitter, count, _SPARE).repeat_interleave(self._drawn, 0)
-        warped = pictures.warp(pictures.from_bytes(frames.flatten(0, 1)), to_source, self._network.size)
+        warped = pictures.warp(pictures.from_bytes(frames.flatten(0, 1).to(self.device)), to_source, self._network.size)
         warped, near = warped.split(3, 1)
         if self._network.backdrops:
             warped = backdrops.with_backdrops(warped, near, self._network.backdrops)
