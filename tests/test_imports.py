@@ -3,7 +3,7 @@ import re
 from tests.conftest import ROOT
 
 # Each may import only those before it.
-LAYERS = """errors outputs labels landmarks runtime media tracking checkpoints recognition lettering annotations
+LAYERS = """errors cache outputs labels landmarks runtime media tracking checkpoints recognition lettering annotations
     captions rendering workers cards data teaching learning models leaderboard explain export training search hub ui
     benchmark cli"""
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from slr.data.cache import cache_root
+from slr.cache import cache_root
 from slr.data.samples import Sample
 from slr.data.splits import by_number
 from slr.data.tables import has_columns, read_rows

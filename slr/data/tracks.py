@@ -11,8 +11,8 @@ import numpy as np
 from tqdm import tqdm
 
 from slr import tracking
+from slr.cache import cache_root
 from slr.checkpoints import file_hash
-from slr.data.cache import cache_root
 from slr.data.samples import Sample
 from slr.data.variants import LANDMARKS_ONLY, PLAIN, vary_clip, vary_photo
 from slr.errors import DataError, MediaError

@@ -4,7 +4,7 @@ import copy
 import threading
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -14,12 +14,13 @@ from slr.errors import CheckpointError, MediaError
 from slr.landmarks import FrameLandmarks, Hand
 from slr.recognition.inputs import crops, motion, static
 from slr.recognition.vocabulary import Vocabulary
-from slr.runtime import HAS_FAST_INT8, Network
+from slr.runtime import HAS_FAST_INT8, open_network
 from slr.runtime.head import Head
-from slr.runtime.network import UNREADABLE, open_encoder
+from slr.runtime.kept import Compiled, kept
+from slr.runtime.network import UNREADABLE, OpenVinoNetwork, open_encoder
 
 Embeddings = dict[int, np.ndarray]  # by the network's number
-Compiled = tuple[Network, Head | None]
+_JOINTS_LEAD, _JOINTS_SURE = 2 / 3, 0.9  # their share of the weights, and their probability
 
 
 class Classifier:
@@ -33,6 +34,8 @@ class Classifier:
         self.needs_hand = all(member.input != "frame" for member in members)
         self.needs_pixels = all(member.uses_pixels for member in members)
         self.crop_size = max(member.size * (member.input == "clip") for member in members)
+        of_joints = sum(member.weight for member in members if not member.uses_pixels)
+        self._joints_lead = _JOINTS_LEAD < of_joints / (sum(member.weight for member in members) or 1) < 1
         self._allowed: frozenset[str] | None = None
         self._compiled, self._compiling = cache(self._load), threading.Lock()  # which narrowed copies share
         if not lazy:
@@ -81,7 +84,12 @@ class Classifier:
     def embed_dynamic(self, frames: Sequence[FrameLandmarks]) -> Embeddings:
         """For one sign, from remembered frames."""
         blind = all(frame.crop is None for frame in frames)
-        return self._embed(lambda member: [] if blind and member.uses_pixels else [view_dynamic(member, frames)])
+        encoded = cache(partial(motion.encode, frames))  # networks of one size share it
+
+        def inputs(member: Member) -> list[np.ndarray]:
+            return [encoded(member.size)] if member.input != "clip" else [] if blind else [crops.film(frames, member)]
+
+        return self._embed(inputs)
 
     def read_static(
         self,
@@ -91,6 +99,10 @@ class Classifier:
         other: Hand | None = None,
     ) -> np.ndarray:
         """The signer's `other` hand counts only in taught signs."""
+        if readings and self._joints_lead:  # a picture costs ten times as much, and would not overrule sure joints
+            of_joints = self.vocabulary.probabilities(self.embed_static(None, readings, past))
+            if pixels is None or of_joints.max() >= _JOINTS_SURE:
+                return of_joints
         return self.vocabulary.probabilities(self.embed_static(pixels, readings, past))
 
     def read_dynamic(self, frames: Sequence[FrameLandmarks]) -> np.ndarray:
@@ -125,9 +137,18 @@ def _compile(checkpoint: Checkpoint, member: Member) -> Compiled:
     if member.sha256 and not (weights.is_file() and file_hash(weights) == member.sha256):
         raise _unusable(weights)
     ranges = checkpoint.folder / member.ranges_file if member.int8 and HAS_FAST_INT8 else None
-    try:
+
+    def compile_anew() -> tuple[OpenVinoNetwork, Head | None]:
         with checkpoint.network_file(member) as file:
-            network, head = open_encoder(file, ranges)
+            return open_encoder(file, ranges)
+
+    try:
+        if path.suffix == ".tflite":
+            network, head = open_network(path), None
+        elif member.sha256 or path.suffix == ".xml":  # any other graph may have weights in files that we do not know
+            network, head = kept(filter(None, (path, weights, ranges)), compile_anew)
+        else:
+            network, head = compile_anew()
     except UNREADABLE as error:
         raise _unusable(ranges if ranges and path.exists() else path) from error
     if (scored := len(head.bias) if head else network.outputs) != len(checkpoint.config.labels) + 1:

@@ -1,5 +1,6 @@
 """OpenVINO, set up to give the same answers on every processor."""
 
+import io
 import platform
 import sys
 from types import ModuleType
@@ -43,6 +44,15 @@ def compile_graph(graph: Graph) -> Any:
     # OpenVINO 2026.5's fused attention gives wrong numbers for some shapes, such as four tokens.
     attends = any(step.get_type_name() == "Softmax" for step in graph.get_ops())
     return core.compile_model(graph, "CPU", _SETTINGS | ({"SNIPPETS_MODE": "DISABLE"} if attends else {}))
+
+
+def open_compiled(exported: np.ndarray) -> Any:
+    return core.import_model(io.BytesIO(exported.data), "CPU", _SETTINGS)
+
+
+def build_name() -> str:
+    """What a compiled network is good for."""
+    return f"{ov.get_version()} {processor()} {core.get_property('CPU', 'OPTIMIZATION_CAPABILITIES')}"
 
 
 def processor() -> str:

@@ -2,7 +2,7 @@
 
 import threading
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, Self
 from zipfile import BadZipFile
 
 import numpy as np
@@ -10,26 +10,34 @@ import numpy as np
 from slr.runtime.engine import Graph, compile_graph, core, ov
 from slr.runtime.head import Head, split_head
 from slr.runtime.int8 import read_ranges
-from slr.runtime.quantise import quantise
+from slr.runtime.quantise import quantise, quantise_first
 
 UNREADABLE = (RuntimeError, OSError, ValueError, EOFError, BadZipFile)  # what a missing or damaged file raises
 
 
-class Network:
-    """On OpenVINO."""
+class Network(Protocol):
+    outputs: int
 
-    def __init__(self, graph: Graph) -> None:
-        self._compiled = compile_graph(graph)
-        self.outputs: int = self._compiled.outputs[0].partial_shape.get_max_shape()[-1]
+    def __call__(self, sample: np.ndarray) -> list[np.ndarray]: ...
+
+
+class OpenVinoNetwork:
+    def __init__(self, compiled: Any) -> None:
+        self.compiled = compiled
+        self.outputs: int = compiled.outputs[0].partial_shape.get_max_shape()[-1]
         self._per_thread = threading.local()
+
+    @classmethod
+    def of(cls, graph: Graph) -> Self:
+        return cls(compile_graph(graph))
 
     def __call__(self, sample: np.ndarray) -> list[np.ndarray]:
         if not hasattr(self._per_thread, "request"):
-            self._per_thread.request = self._compiled.create_infer_request()
+            self._per_thread.request = self.compiled.create_infer_request()
         return [output[0] for output in self._per_thread.request.infer([np.ascontiguousarray(sample)[None]]).values()]
 
 
-class LiteRtNetwork(Network):
+class LiteRtNetwork:
     def __init__(self, path: Path) -> None:
         self._model, self._per_thread = path.read_bytes(), threading.local()
         self.outputs = int(self._interpreter().get_output_details()[0]["shape"][-1])
@@ -57,6 +65,8 @@ def read_graph(path: Path, ranges: Path | None = None, pixel_range: tuple[float,
     if not pixel_range:
         return graph
     low, high = pixel_range
+    if ranges and pixel_range == (0, 1):
+        quantise_first(graph)
     steps = ov.preprocess.PrePostProcessor(graph)
     steps.input().tensor().set_element_type(ov.Type.u8)
     steps.input().preprocess().convert_element_type(ov.Type.f32).scale(255 / (high - low)).mean(-low)
@@ -65,14 +75,12 @@ def read_graph(path: Path, ranges: Path | None = None, pixel_range: tuple[float,
 
 def open_network(path: Path, ranges: Path | None = None) -> Network:
     """A model's network, on the runtime that its file was made for."""
-    return LiteRtNetwork(path) if path.suffix == ".tflite" else Network(read_graph(path, ranges))
+    return LiteRtNetwork(path) if path.suffix == ".tflite" else OpenVinoNetwork.of(read_graph(path, ranges))
 
 
-def open_encoder(path: Path, ranges: Path | None = None) -> tuple[Network, Head | None]:
-    """The same without its last layer, which comes beside it."""
-    if path.suffix == ".tflite":
-        return LiteRtNetwork(path), None
+def open_encoder(path: Path, ranges: Path | None = None) -> tuple[OpenVinoNetwork, Head | None]:
+    """The same on OpenVINO without its last layer, which comes beside it."""
     graph, head = split_head(core.read_model(path))
     if ranges:
         quantise(graph, read_ranges(ranges))
-    return Network(graph), head
+    return OpenVinoNetwork.of(graph), head

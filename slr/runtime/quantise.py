@@ -7,7 +7,17 @@ from typing import Any
 import numpy as np
 
 from slr.runtime.engine import Graph, ops, ov
-from slr.runtime.int8 import LEVELS, Ranges, Rounded, along, layer_key, require_match, round_layer
+from slr.runtime.int8 import (
+    LEVELS,
+    Ranges,
+    Rounded,
+    along,
+    layer_key,
+    require_match,
+    round_bytes_layer,
+    round_depthwise,
+    round_layer,
+)
 
 _ELEMENTWISE = ("Add", "Multiply", "Divide", "Erf", "Relu")
 
@@ -24,7 +34,7 @@ class Layer:
 
 
 def dense_layers(graph: Graph) -> Iterator[Layer]:
-    """Convolutions and matrix products, but for those on the raw input. Depthwise ones gain little from int8."""
+    """Convolutions and matrix products, but for those on the raw input. Depthwise ones are apart."""
     inner, behind_a_layer = [], set[str]()
     for node in graph.get_ordered_ops():
         behind = any(source.get_node().get_name() in behind_a_layer for source in node.input_values())
@@ -42,12 +52,21 @@ def dense_layers(graph: Graph) -> Iterator[Layer]:
             yield Layer(node, weights if node.get_attributes()["transpose_b"] else weights.T, -1)
 
 
+def depthwise_layers(graph: Graph) -> Iterator[Layer]:
+    """Those that follow a clipped activation, with which their rounding is fused. Others gain nothing from int8."""
+    for node in [each for each in graph.get_ordered_ops() if each.get_type_name() == "GroupConvolution"]:
+        weights = constant_value(node.input_value(1))
+        clipped = node.input_value(0).get_node().get_type_name() == "Clamp"
+        if clipped and weights is not None and weights.shape[1:3] == (1, 1):
+            yield Layer(node, weights, 1)
+
+
 def constant_value(output: Any) -> np.ndarray | None:
     """Its value, unless that depends on the network's input."""
     node = output.get_node()
     if node.get_type_name() == "Constant":
         return node.data
-    if node.get_type_name() not in ("Convert", "Multiply", "Transpose", "Reshape"):
+    if node.get_type_name() not in ("Convert", "Multiply", "Transpose", "Reshape", "Unsqueeze"):
         return None
     inputs = [constant_value(source) for source in node.input_values()]
     if any(each is None for each in inputs):
@@ -67,19 +86,46 @@ def quantise(graph: Graph, ranges: Ranges) -> None:
                 result = _convolve(layer.node.input_value(0), rounded, layer.rank, layer.node.get_attributes())
             else:
                 result = _multiply(layer, rounded, pictures)
-            for reader in readers:
-                reader.replace_source_output(result.output(0))
+            _hand_over(readers, result)
+    for layer in depthwise_layers(graph):
+        if (own := ranges.get(layer_key(layer.rows))) is not None:
+            _hand_over(layer.node.output(0).get_target_inputs(), _convolve_each(layer, own))
     require_match(ranges, found)
     graph.validate_nodes_and_infer_types()
 
 
-def _convolve(inputs: Any, rounded: Rounded, rank: int, settings: dict[str, Any]) -> Any:
+def quantise_first(graph: Graph) -> None:
+    """For a graph that takes bytes as 0 to 1. They are whole numbers already, so only the weights are rounded."""
+    node = next(each for each in graph.get_ordered_ops() if each.get_type_name() == "Convolution")
+    weights = constant_value(node.input_value(1))
+    assert weights is not None
+    rounded = round_bytes_layer(weights)
+    _hand_over(node.output(0).get_target_inputs(), _convolve(node.input_value(0), rounded, 4, node.get_attributes()))
+    graph.validate_nodes_and_infer_types()
+
+
+def _hand_over(readers: Any, result: Any) -> None:
+    for reader in readers:
+        reader.replace_source_output(result.output(0))
+
+
+def _operands(inputs: Any, rounded: Rounded, rank: int) -> tuple[Any, Any]:
     ends = np.array([-rounded.zero, LEVELS - rounded.zero], np.float32)
     limits = [*(along(end * rounded.step, 1, rank) for end in ends), *ends]
     whole = rounded.weights.reshape(rounded.weights.shape + (1,) * (rank - rounded.weights.ndim))
     weights = ops.multiply(ops.convert(ops.constant(whole), "f32"), along(rounded.scale, 0, rank))
-    inputs = ops.fake_quantize(inputs, *map(ops.constant, limits), LEVELS + 1)
-    return ops.add(ops.convolution(inputs, weights, **settings), along(rounded.bias, 1, rank))
+    return ops.fake_quantize(inputs, *map(ops.constant, limits), LEVELS + 1), weights
+
+
+def _convolve(inputs: Any, rounded: Rounded, rank: int, settings: dict[str, Any]) -> Any:
+    return ops.add(ops.convolution(*_operands(inputs, rounded, rank), **settings), along(rounded.bias, 1, rank))
+
+
+def _convolve_each(layer: Layer, ranges: np.ndarray) -> Any:
+    rounded = round_depthwise(layer.rows[:, 0], ranges)
+    inputs, weights = _operands(layer.node.input_value(0), rounded, layer.rank)
+    result = ops.group_convolution(inputs, ops.reshape(weights, layer.rows.shape, False), **layer.node.get_attributes())
+    return ops.add(result, along(rounded.bias, 1, layer.rank))
 
 
 def _multiply(layer: Layer, rounded: Rounded, pictures: dict[str, Any]) -> Any:

@@ -12,7 +12,8 @@ from slr.errors import CheckpointError
 from slr.landmarks.types import Face, Hand
 from slr.runtime import CORES, Network
 from slr.runtime.engine import Graph
-from slr.runtime.network import UNREADABLE, read_graph
+from slr.runtime.kept import kept
+from slr.runtime.network import UNREADABLE, OpenVinoNetwork, read_graph
 from slr.tracking.files import network_file, network_names
 from slr.tracking.region import Region, angle_from_up, axes_at
 
@@ -52,10 +53,15 @@ class Networks:
         return Path(__file__).parent / "ranges" / f"{name}.npz"
 
     def graph(self, name: str) -> Graph:
-        # The face is looked for too seldom to be worth int8.
-        ranges = self.ranges(name) if self._int8 and name != "face" else None
+        return read_graph(self.file(name), self._ranges_used(name), _PIXEL_RANGES[name])
+
+    def _ranges_used(self, name: str) -> Path | None:
+        return self.ranges(name) if self._int8 and name != "face" else None  # whose layers are too thin to gain
+
+    def _compile(self, name: str) -> Network:
+        files = filter(None, (self.file(name), self._ranges_used(name), Path(__file__)))
         try:
-            return read_graph(self.file(name), ranges, _PIXEL_RANGES[name])
+            return kept(files, lambda: (OpenVinoNetwork.of(self.graph(name)), None))[0]
         except UNREADABLE as error:
             raise CheckpointError(f"{self.file(name)}: missing or damaged") from error
 
@@ -64,7 +70,7 @@ class Networks:
         with self._compiling, ThreadPoolExecutor(CORES) as pool:
             missing = [name for name in network_names(faces) if name not in self._compiled]
             each = pool.map if CORES > 1 else map  # a thread would only cost memory
-            self._compiled |= zip(missing, each(lambda name: Network(self.graph(name)), missing), strict=True)
+            self._compiled |= zip(missing, each(self._compile, missing), strict=True)
 
     def _network(self, name: str) -> Network:
         if name not in self._compiled:
@@ -73,7 +79,7 @@ class Networks:
 
     def _detect(self, name: str, pixels: np.ndarray, region: Region, threshold: float, most: int) -> list[_Detection]:
         """The best detections, each a score-weighted average of the boxes that overlap it."""
-        raw, logits = self._network(name)(region.cut(pixels, DETECTOR_SIZE, extend_edges=False))
+        raw, logits = self._network(name)(region.cut(pixels, DETECTOR_SIZE, extend_edges=False, rough=True))
         kept = np.flatnonzero(logits[:, 0] > np.log(threshold / (1 - threshold)))
         scores = 1 / (1 + np.exp(-logits[kept, 0]))
         pairs = raw[kept].reshape(len(kept), raw.shape[1] // 2, 2) / DETECTOR_SIZE
@@ -106,7 +112,7 @@ class Networks:
 
     def read_hand(self, pixels: np.ndarray, region: Region, *, mirrored: bool = False) -> Hand:
         """The hand in a region. `mirrored` shows the network its mirror image, for a second opinion."""
-        crop = region.cut(pixels, LANDMARK_SIZE)
+        crop = region.cut(pixels, LANDMARK_SIZE, rough=True)
         raw, presence, *_ = self._network("landmarks")(crop[:, ::-1] if mirrored else crop)
         points = raw.reshape(21, 3) / LANDMARK_SIZE
         if mirrored:

@@ -53,6 +53,7 @@ class Augmentation(Strict):
     bone_length: float = Field(default=0.05, ge=0)
     no_sign: float = Field(default=0.15, ge=0, lt=1)  # of a batch of motion that is made up to be no sign
     joined: float = Field(default=0, ge=0, le=1)  # of that batch, cut to signs' cores and joined as in a sentence
+    sparse: float = Field(default=0, ge=0, le=1)  # of that batch, seen in few frames at uneven times, as on a slow link
 
 
 class Jitter(Strict):

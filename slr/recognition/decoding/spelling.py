@@ -17,6 +17,7 @@ from slr.recognition.vocabulary import Vocabulary
 
 _SMOOTHING = 0.07  # seconds, of the guesses that are shown
 _READ_EVERY, _READ_SOON = 0.19, 0.06  # seconds between readings of a word, and while a letter is about to be typed
+_SHORT_WORD = 100  # frames
 MOST_OPEN = 12  # letters that may still be revised
 _LONGEST_SIGN = 5.0  # seconds
 
@@ -74,7 +75,9 @@ class SpellingHand:
         if not self.speller.moments or (waited := self.speller.moments[-1].hand.time - self._read) <= 0:
             return False
         is_new = self._holding and not (self._progress == 1 and self._slots[-1].sign.label == self._holding)
-        return waited >= (_READ_SOON if is_new else _READ_EVERY) or self._seen != self._time
+        slower = max(1, len(self.speller.moments) / _SHORT_WORD)  # so that a frame's cost does not grow with the word
+        soon = min(_READ_SOON * slower, _READ_EVERY)
+        return waited >= (soon if is_new else _READ_EVERY * slower) or self._seen != self._time
 
     def slots(self) -> list[Slot]:
         if self.speller.moments and self._read < (latest := self.speller.moments[-1].hand.time):

@@ -14,6 +14,7 @@ from slr.landmarks.types import PALM, PALMS_A_FACE
 
 PRESENT, HAS_FACE = 3, 4  # channels after x, y and z
 _BRIDGE = 0.3  # seconds: a hand missed for less is filled in
+_LONGEST_STEP = 0.6
 
 
 def raised_hands(frame: FrameLandmarks) -> list[Hand]:
@@ -39,13 +40,15 @@ def encode(frames: Sequence[FrameLandmarks], steps: int) -> np.ndarray:
         x, y = np.concatenate([points[:, PALM, :2] for _, points in tracks]).mean(axis=(0, 1))
         unit = PALMS_A_FACE * np.median([hand.size for frame in frames for hand in frame.hands])
     grid = np.linspace(frames[0].time, frames[-1].time, steps)
+    # At a low frame rate, the way from one frame to the next is no lapse.
+    bridge = max(_BRIDGE, min(_LONGEST_STEP, np.diff([frame.time for frame in frames]).max(initial=0) + 1e-6))
     encoded = np.zeros((steps, 2, 21, 5), np.float32)
     for slot, (times, points) in enumerate(tracks):
         place = np.interp(grid, times, np.arange(len(times)))
         before, after = np.floor(place).astype(int), np.ceil(place).astype(int)
         share = (place - before)[:, None, None]
         nearest = np.minimum(np.abs(times[before] - grid), np.abs(times[after] - grid))
-        long_gap = (times[after] - times[before] > _BRIDGE) | (before == after)
+        long_gap = (times[after] - times[before] > bridge) | (before == after)
         share[long_gap] = share[long_gap].round()
         present = ~long_gap | (nearest < 0.03)
         encoded[present, slot, :, :3] = ((points[before] * (1 - share) + points[after] * share - (x, y, 0)) / unit)[

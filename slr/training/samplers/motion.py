@@ -11,6 +11,7 @@ from slr.training.recipe import NetworkRecipe, Recipe
 from slr.training.samplers import Batch, BatchSampler
 
 _KINDS_OF_NO_SIGN, _KINDS_OF_NO_SIGN_IN_SENTENCES = 7, 4
+_SEEN = (0.2, 0.6)  # of a sparse sign's steps: some 3 to 10 frames a second
 _CORE, _WAY = 24, 9  # steps of a sign in a made-up sentence, and between two
 
 
@@ -40,6 +41,9 @@ class MotionSampler(BatchSampler):
         joined = round(count * self._augmentation.joined)
         parts = [self._alone(chosen[joined:])] * (joined < count) + ([self._joined(chosen[:joined])] if joined else [])
         motion, targets = map(torch.cat, zip(*parts, strict=True))
+        if sparse := round(count * self._augmentation.sparse):
+            some = torch.randperm(count)[:sparse]
+            motion[some] = _sparse(motion[some])
         return Batch(self._vary(motion), targets, chosen.roll(-joined))
 
     def _joined(self, chosen: Tensor) -> tuple[Tensor, Tensor]:
@@ -166,6 +170,19 @@ class MotionSampler(BatchSampler):
         lapse = (torch.arange(self._steps)[:, None] / self._steps - torch.rand(count, 1, 2)).abs()
         present = present * (lapse > torch.rand(count, 1, 2) * 0.24 - 0.12)[..., None, None]
         return torch.cat([points, torch.ones_like(present), has_face * (1 - faceless)], -1) * present
+
+
+def _sparse(motion: Tensor) -> Tensor:
+    """Only some steps were seen, and those between are filled in as `encode` would."""
+    count, steps = motion.shape[:2]
+    at, rows = torch.arange(steps), torch.arange(count)[:, None]
+    seen = torch.rand(count, steps) < torch.empty(count, 1).uniform_(*_SEEN)
+    seen[:, 0] = seen[:, -1] = True
+    before = torch.where(seen, at, 0).cummax(1).values
+    after = torch.where(seen, at, steps).flip(1).cummin(1).values.flip(1)
+    share = ((at - before) / (after - before).clamp(min=1))[..., None, None, None]
+    start, end = motion[rows, before], motion[rows, after]
+    return start.lerp(end, torch.where(start[..., PRESENT, None] == end[..., PRESENT, None], share, share.round()))
 
 
 def _fidgeting(motion: Tensor) -> Tensor:
