@@ -20,6 +20,7 @@ from slr.runtime.int8 import (
 )
 
 _ELEMENTWISE = ("Add", "Multiply", "Divide", "Erf", "Relu")
+_CHANNELS_FIRST, _CHANNELS_LAST = [0, 3, 1, 2], [0, 2, 3, 1]
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ def constant_value(output: Any) -> np.ndarray | None:
     node = output.get_node()
     if node.get_type_name() == "Constant":
         return node.data
-    if node.get_type_name() not in ("Convert", "Multiply", "Transpose", "Reshape", "Unsqueeze"):
+    if node.get_type_name() not in ("Convert", "Multiply", "Transpose", "Reshape", "Unsqueeze", "Range"):
         return None
     inputs = [constant_value(source) for source in node.input_values()]
     if any(each is None for each in inputs):
@@ -87,6 +88,9 @@ def quantise(graph: Graph, ranges: Ranges) -> None:
             else:
                 result = _multiply(layer, rounded, pictures)
             _hand_over(readers, result)
+    for node in graph.get_ordered_ops():
+        if _transposes(node, _CHANNELS_FIRST) and (picture := _as_picture(node.input_value(0), pictures)) is not None:
+            _hand_over(node.output(0).get_target_inputs(), picture)
     for layer in depthwise_layers(graph):
         if (own := ranges.get(layer_key(layer.rows))) is not None:
             _hand_over(layer.node.output(0).get_target_inputs(), _convolve_each(layer, own))
@@ -133,9 +137,9 @@ def _multiply(layer: Layer, rounded: Rounded, pictures: dict[str, Any]) -> Any:
     given = layer.node.input_value(0)
     if (picture := _as_picture(given, pictures)) is None:
         cells = given if layer.rank == 4 else ops.reshape(given, [1, -1, 1, len(rounded.step)], False)
-        picture = ops.transpose(cells, [0, 3, 1, 2])
+        picture = ops.transpose(cells, _CHANNELS_FIRST)
     pointwise = {"strides": [1, 1], "pads_begin": [0, 0], "pads_end": [0, 0], "dilations": [1, 1]}
-    result = ops.transpose(picture := _convolve(picture, rounded, 4, pointwise), [0, 2, 3, 1])
+    result = ops.transpose(picture := _convolve(picture, rounded, 4, pointwise), _CHANNELS_LAST)
     if layer.rank != 4:
         leading = ops.gather(ops.shape_of(given), list(range(layer.rank - 1)), 0)
         result = ops.reshape(result, ops.concat([leading, np.array([len(rounded.scale)], np.int64)], 0), False)
@@ -144,15 +148,36 @@ def _multiply(layer: Layer, rounded: Rounded, pictures: dict[str, Any]) -> Any:
 
 
 def _as_picture(output: Any, pictures: dict[str, Any]) -> Any:
-    """The same values with channels first, if only activations lie between them and an earlier product.
+    """The same values with channels first, if only activations and norms lie between them and an earlier picture.
 
     Transposing there and back would take longer than the products.
     """
     node = output.get_node()
     if (value := constant_value(output)) is not None:
         return along(value, 1, 4) if value.size == max(value.shape[-1:], default=1) else None
-    if node.get_name() not in pictures and node.get_type_name() in _ELEMENTWISE:
+    if node.get_name() in pictures:
+        return pictures[node.get_name()]
+    if _transposes(node, _CHANNELS_LAST) and node.input_value(0).get_index() == 0:
+        return node.input_value(0).get_node()
+    if node.get_type_name() == "MVN" and (picture := _as_picture(node.input_value(0), pictures)) is not None:
+        pictures[node.get_name()] = _normalised(picture, node)
+    if node.get_type_name() in _ELEMENTWISE:
         inputs = [_as_picture(source, pictures) for source in node.input_values()]
         whole = all(each is not None for each in inputs)
         pictures[node.get_name()] = getattr(ops, node.get_type_name().lower())(*inputs) if whole else None
     return pictures.get(node.get_name())
+
+
+def _transposes(node: Any, order: list[int]) -> bool:
+    return node.get_type_name() == "Transpose" and np.array_equal(constant_value(node.input_value(1)), order)  # type: ignore[arg-type]
+
+
+def _normalised(picture: Any, norm: Any) -> Any:
+    """A layer norm over the last axis, for channels that come first."""
+    settings, axes = norm.get_attributes(), constant_value(norm.input_value(1))
+    last = axes is not None and axes.ravel().tolist() in ([-1], [len(norm.get_output_partial_shape(0)) - 1])
+    if not (last and settings["normalize_variance"] and settings["eps_mode"].lower() == "inside_sqrt"):
+        return None
+    centred = ops.subtract(picture, ops.reduce_mean(picture, [1], True))
+    variance = ops.reduce_mean(ops.multiply(centred, centred), [1], True)
+    return ops.multiply(centred, ops.power(ops.add(variance, np.float32(settings["eps"])), np.float32(-0.5)))

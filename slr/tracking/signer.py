@@ -13,6 +13,7 @@ from slr.tracking.region import Region
 
 _FACE_EVERY, _OTHERS_EVERY = 0.3, 2.0  # seconds between looks at the signer's face, and for other faces
 _STILL_FACE_EVERY = 0.9
+_FRUITLESS = 6  # looks that find hands without a face, after which the camera is taken to show none
 _FACE_MEMORY = 3.0  # hands cover the face in many signs
 _MOST_PEOPLE = 4
 _REACH = 4.0  # face widths to the side
@@ -41,6 +42,7 @@ class Signer:
         self._networks, self._faces = networks, faces
         self._people: list[_Person] = []
         self._signer = self._faceless = _Person(None)
+        self._fruitless = 0
         self._activity: dict[int, _Activity] = {}
         self._looked = self._looked_before = self._looked_around = self._time = -math.inf
 
@@ -76,12 +78,15 @@ class Signer:
                     if not any(_same(rough, each.face) and each.sightings[-1][0] == time for each in self._people):
                         self._look_closely(pixels, time, rough, hands)
         self._people = [person for person in self._people if time - person.sightings[-1][0] < _FACE_MEMORY]
+        self._fruitless = 0 if self._people or not hands else self._fruitless + 1
         if self._signer not in self._people and not (self._signer is self._faceless and self.is_busy(hands)):
             self._signer = max(self._people, key=lambda each: each.sightings[-1][1].width, default=self._faceless)
 
     @property
     def _is_still(self) -> bool:
-        """Whether the signer is alone, and their face was in one place at the last two looks."""
+        """Whether the signer is alone, and their face was in one place at the last two looks, or is long in coming."""
+        if not self._people:
+            return self._fruitless >= _FRUITLESS
         if len(self._signer.sightings) < 2 or self._signer.missed or self.others:
             return False
         (_, one), (_, other) = self._signer.sightings[-2], self._signer.sightings[-1]
