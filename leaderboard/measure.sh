@@ -35,7 +35,7 @@ measure results/wlasl2000-by-signer accuracy wlasl2000 --model $kept/asl-words-b
 measure results/wlasl100-asl-words-all accuracy wlasl100 --model asl-words --robustness 0
 narrowed=(--model asl-words --vocabulary wlasl100 --robustness 0)
 measure results/wlasl100-asl-words accuracy wlasl100 "${narrowed[@]}"
-for variant in mirrored wide 15-fps; do
+for variant in mirrored wide 15-fps 5-fps; do
   measure "results/wlasl100-$variant-asl-words" accuracy wlasl100 "${narrowed[@]}" --variant $variant --every 3
 done
 measure results/wlasl12-lstm-3dcnn accuracy wlasl100 --model lstm-3dcnn --labels-of lstm-3dcnn --robustness 0
@@ -110,10 +110,18 @@ measure checks/speed-edge edge asl-spelling --model runs/letters-{openvino-int8,
 measure checks/speed-edge-words edge wlasl100 --model runs/asl-words-openvino-int8
 measure checks/speed-small-inputs small-inputs asl-spelling --model auto letters asl-words ct-net
 measure checks/speed-large-inputs large-inputs asl-spelling
+measure checks/speed-baselines baselines asl-spelling --model auto letters
+if [[ checks/speed-start =~ $only ]]; then # beside the release before this one
+  [[ -d runs/50bc12c ]] || { mkdir -p runs/50bc12c && git archive 50bc12c | tar -x -C runs/50bc12c; }
+  cp -r slr/tracking/tflite runs/50bc12c/slr/tracking/
+  measure checks/speed-start start asl-letters --beside runs/50bc12c
+fi
 measure checks/speed-load load asl-spelling
 measure checks/speed-churn churn asl-spelling
 measure checks/speed-live-letters live asl-spelling
 measure checks/speed-live-words live wlasl100 --model asl-words
+measure checks/speed-live-300-ms live wlasl100 --model asl-words --delay 300 --bandwidth 1
+measure checks/speed-live-600-ms live wlasl100 --model asl-words --delay 600
 measure checks/speed-live-auto live wlasl100 --model auto
 measure checks/speed-live-ct-net live asl-spelling --model ct-net
 measure checks/speed-tabs tabs asl-letters --model ct-net

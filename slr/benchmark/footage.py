@@ -35,6 +35,12 @@ def write_photos(samples: Sequence[Sample], count: int, folder: Path) -> Path:
     return folder
 
 
+def write_720p(samples: Sequence[Sample], path: Path) -> Path:
+    """Half a minute, at a webcam's bit rate."""
+    write_clip(itertools.islice(play(samples, (1280, 720)), _LOOP * RATE), path, _AS_A_PHONE | {"b": "4M"})
+    return path
+
+
 def write_1080p(samples: Sequence[Sample], seconds: int, path: Path) -> Path:
     loop = path.with_stem("loop")
     write_clip(itertools.islice(play(samples, (1920, 1080)), min(seconds, _LOOP) * RATE), loop, _AS_A_PHONE)

@@ -12,7 +12,7 @@ from slr.data.datasets import read_dataset
 from slr.data.recordings import recordings, synonyms
 from slr.data.samples import NO_SIGN, Sample
 from slr.data.splits import Protocol
-from slr.data.variants import PLAIN
+from slr.data.variants import PLAIN, SLOWER
 from slr.errors import DataError
 from slr.labels import squeezed
 from slr.leaderboard import tasks
@@ -37,6 +37,7 @@ class Selection:
     prior: bool = True
     delay: float = 0  # of the live link, in milliseconds there and back
     bandwidth: float | None = None  # of its uplink, in Mbit/s
+    beside: Path | None = None  # another checkout, whose start is timed too
 
     def with_recordings(self) -> list[Sample]:
         """Of every split, since it is they that list the synonyms."""
@@ -54,7 +55,7 @@ class Selection:
             samples = [sample for sample in samples if squeezed(sample.label) in known]
         if not samples:
             raise DataError(f"{self.dataset}: it has no such samples in a {self.split} split")
-        if self.variant != PLAIN and (not samples[0].has_pixels or (samples[0].is_still and self.variant == "15-fps")):
+        if self.variant != PLAIN and (not samples[0].has_pixels or (samples[0].is_still and self.variant in SLOWER)):
             raise DataError(f"{self.dataset}: its samples have no {self.variant} variant")
         found, every = tasks.by_id(samples, self.dataset), max(1, self.every)
         task = tasks.holding(found, self.protocol, some_labels=bool(self.labels_of)) if self.split == "test" else None
@@ -121,17 +122,17 @@ def costs(models: Sequence[str], chosen: Selection, command: str) -> CostRun:
 
 def check(measure: str, models: Sequence[str], chosen: Selection, command: str) -> Check:
     from slr.benchmark.quality import prior, spelling, streams, teaching, words
-    from slr.benchmark.speed import churn, edge, interfaces, live, load, tabs, tracker
+    from slr.benchmark.speed import baselines, churn, edge, interfaces, live, load, start, tabs, tracker
 
     samples, data = chosen.read()
     samples, recognizer = (
-        samples if measure in ("tabs", "teaching") else _clips(samples, chosen),
+        samples if measure in ("tabs", "teaching", "start") else _clips(samples, chosen),
         slr.load(model := models[0], vocabulary=chosen.vocabulary, prior=chosen.prior),
     )
     samples = [replace(sample, label=NO_SIGN) for sample in samples] if chosen.all_unknown else samples
     if measure in ("streams", "words") and (recognizer.dynamic is None or recognizer.dynamic.crop_size):
         raise DataError(f"{model}: this measure needs a model that reads moving signs from joints")
-    if measure in ("load", "large-inputs"):  # their baselines run in other processes
+    if measure in ("load", "baselines"):  # their baselines run in other processes
         require_mediapipe()
     measures: dict[str, Callable[[], Any]] = {
         "pace": lambda: spelling.at_other_paces(recognizer, samples),
@@ -149,6 +150,8 @@ def check(measure: str, models: Sequence[str], chosen: Selection, command: str) 
         "edge": lambda: edge.measure(models, samples),
         "small-inputs": lambda: interfaces.small(models, samples),
         "large-inputs": lambda: interfaces.large(models, samples),
+        "baselines": lambda: baselines.measure(models, samples),
+        "start": lambda: start.measure(samples[0].path, chosen.beside),
         "tabs": lambda: tabs.response_times(model, samples),
         "live": lambda: live.measure(model, samples, chosen.delay, chosen.bandwidth),
         "load": lambda: load.measure(model, samples),

@@ -30,7 +30,7 @@ SERVE = [sys.executable, "-u", "-m", "slr", "serve"]
 
 
 @contextlib.contextmanager
-def served(*arguments: str) -> Iterator[str]:
+def served(*arguments: str, **settings: Any) -> Iterator[str]:
     """Runs `slr serve` on a free port, and gives its address."""
-    with running([*SERVE, *arguments]) as (address, _):
+    with running([*SERVE, *arguments], **settings) as (address, _):
         yield address

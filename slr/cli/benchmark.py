@@ -33,13 +33,15 @@ _MEASURES = {
     "tracker": "CPU time a frame, beside MediaPipe's graph",
     "edge": "frames a second, memory and size on one core",
     "small-inputs": "a photo and a 3-second clip, through the library, the command and the app",
-    "large-inputs": "the same for 1,000 photos and a 5-minute clip, and a plain MediaPipe loop",
+    "large-inputs": "the same for 1,000 photos and a 5-minute clip",
+    "baselines": "the command on a 720p clip and on 1,000 photos, beside plain MediaPipe loops",
+    "start": "a cold predict and the app's start, beside another checkout",
     "load": "how many live visitors the app holds, beside stock Gradio streaming",
     "churn": "the app's memory and disk after 500 visitors",
     "live": "results a second, latency and words right in Chromium, over any link",
-    "tabs": "how long the start, an explanation and a leaderboard filter take in Chromium",
+    "tabs": "how long an explanation and a leaderboard filter take in Chromium",
 }
-_OF_SEVERAL = ("cost", "edge", "small-inputs", "large-inputs")
+_OF_SEVERAL = ("cost", "edge", "small-inputs", "large-inputs", "baselines")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -66,7 +68,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add(
         "--variant",
-        choices=("plain", "mirrored", "wide", "15-fps", "landmarks", "grey-clutter"),
+        choices=("plain", "mirrored", "wide", "15-fps", "5-fps", "landmarks", "grey-clutter"),
         default="plain",
         help="for accuracy",
     )
@@ -88,6 +90,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--partial", action="store_true", help="take predictions that miss samples; the row is not ranked")
     add("--delay", type=float, default=0, metavar="MS", help="for live: the link's round trip")
     add("--bandwidth", type=float, metavar="MBIT", help="for live: the uplink's megabits a second")
+    add("--beside", type=Path, metavar="FOLDER", help="for start: another checkout of slr")
     add("--population", type=int, default=10, help="for samplers (default: 10)")
     add("--generations", type=int, default=30, help="for samplers (default: 30)")
     add("--seeds", type=int, default=10, help="for samplers (default: 10)")
@@ -119,6 +122,7 @@ def run(options: argparse.Namespace) -> None:
         options.prior,
         options.delay,
         options.bandwidth,
+        options.beside,
     )
     if options.measure == "samples":
         return _print_samples(chosen)
@@ -146,7 +150,7 @@ def _measure(chosen: "Selection", options: argparse.Namespace) -> "Result | Cost
     if outside and options.measure not in ("accuracy", "spelling"):
         raise DataError("--predictions and --callable are for accuracy and spelling")
     # Records are published, so they do not say where this machine keeps its files.
-    shown = {Path(path): Path(path).name for path in (outside, options.records, options.out) if path}
+    shown = {Path(path): Path(path).name for path in (outside, options.records, options.out, options.beside) if path}
     shown = {path: name for path, name in shown.items() if path.is_absolute()}
     shown[chosen.dataset] = f"data/{chosen.dataset.name}" if chosen.dataset.exists() else str(chosen.dataset)
     command = shlex.join(["slr", *(shown.get(Path(word), word) for word in options.arguments)])

@@ -15,6 +15,7 @@ from slr.tracking import CLIP_RATE
 from slr.tracking.region import Region
 
 PLAIN, TIGHT_CROP, LANDMARKS_ONLY = "plain", "tight-crop", "landmarks"
+SLOWER = ("15-fps", "5-fps")  # of clips
 CORRUPTIONS = ("low-light", "occlusion", "blur", "clutter", "mirrored")
 
 Change = Callable[[np.ndarray, Sequence[Hand], np.random.Generator], np.ndarray]
@@ -29,15 +30,24 @@ def vary_photo(pixels: np.ndarray, variant: str, plain: Sequence[FrameLandmarks]
 
 def vary_clip(clip: Clip, variant: str, plain: Sequence[FrameLandmarks]) -> Iterator[Frame]:
     seed = None  # the same for every frame, so that clutter stays put
-    for at, frame in enumerate(clip.frames(15 if variant == "15-fps" else CLIP_RATE)):
-        if variant in (PLAIN, "15-fps"):
+    if variant in (PLAIN, *SLOWER):
+        yield from (
+            _uneven(clip.frames(), 5) if variant == "5-fps" else clip.frames(15 if variant in SLOWER else CLIP_RATE)
+        )
+        return
+    for at, frame in enumerate(clip.frames(CLIP_RATE)):
+        seed = seed or int(frame.pixels.sum())
+        hands = plain[at].hands if plain else ()
+        yield replace(frame, pixels=_CHANGES[variant](frame.pixels, hands, np.random.default_rng(seed)))
+
+
+def _uneven(frames: Iterator[Frame], rate: float) -> Iterator[Frame]:
+    """As over a poor link: each gap is from half to one and a half times the usual."""
+    rng, due = np.random.default_rng(0), 0.0
+    for frame in frames:
+        if frame.time >= due:
+            due += rng.uniform(0.5, 1.5) / rate
             yield frame
-        else:
-            seed = seed or int(frame.pixels.sum())
-            yield replace(
-                frame,
-                pixels=_CHANGES[variant](frame.pixels, plain[at].hands if plain else (), np.random.default_rng(seed)),
-            )
 
 
 def _tight_crop(pixels: np.ndarray, hands: Sequence[Hand], rng: np.random.Generator) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import sys
 from importlib.metadata import distributions
+from pathlib import Path
 
 import numpy as np
 
@@ -19,11 +20,11 @@ def require_mediapipe() -> None:
 
 
 class ReferenceTracker:
-    def __init__(self) -> None:
+    def __init__(self, *, photos: bool = False) -> None:
         require_mediapipe()
         import mediapipe
 
-        self._graph = mediapipe.solutions.hands.Hands(max_num_hands=MAX_HANDS)
+        self._graph = mediapipe.solutions.hands.Hands(static_image_mode=photos, max_num_hands=MAX_HANDS)
 
     def update(self, pixels: np.ndarray) -> list[np.ndarray]:
         """Each hand's (21, 3) points, in pixels."""
@@ -33,10 +34,14 @@ class ReferenceTracker:
 
 
 def plain_loop(path: str) -> None:
-    """Reads a clip as most sign demos do, without even a classifier."""
-    tracker = ReferenceTracker()
+    """Reads a clip or a folder of photos as most sign demos do, without even a classifier."""
+    tracker = ReferenceTracker(photos=Path(path).is_dir())
     import cv2
 
+    if Path(path).is_dir():
+        for photo in sorted(Path(path).iterdir()):
+            tracker.update(cv2.cvtColor(cv2.imread(str(photo)), cv2.COLOR_BGR2RGB))
+        return
     clip = cv2.VideoCapture(path)
     while (frame := clip.read())[0]:
         tracker.update(cv2.cvtColor(frame[1], cv2.COLOR_BGR2RGB))

@@ -1,4 +1,4 @@
-"""How long users wait: through the library, the command line and the app, and beside a plain MediaPipe loop."""
+"""How long users wait: through the library, the command line and the app."""
 
 import statistics
 import tempfile
@@ -14,7 +14,7 @@ from gradio_client import Client, handle_file
 import slr
 from slr.benchmark.footage import write_1080p, write_photos
 from slr.benchmark.serving import served
-from slr.benchmark.speed.processes import time_predict, time_python
+from slr.benchmark.speed.processes import time_predict
 from slr.data.samples import Sample
 from slr.runtime import CORES
 
@@ -34,11 +34,7 @@ def large(models: Sequence[str], samples: Sequence[Sample]) -> dict[str, Any]:
             "photos_1000": write_photos(samples, 1000, Path(folder, "photos")),
             "clip_300_s": write_1080p(samples, 300, Path(folder, "long.mp4")),
         }
-        found = _through_each(models, inputs, runs=1)
-        half_minute = Path(folder, "loop.mp4")
-        ours, plain = time_predict(models[0], half_minute), time_python("-m", "slr.tracking.reference", half_minute)
-    ratios = {key: round(plain[key] / ours[key], 2) for key in ("seconds", "cpu_seconds")}
-    return found | {"clip_30_s": {"command": ours, "plain_loop": plain, "times_less": ratios}}
+        return _through_each(models, inputs, runs=1)
 
 
 def _through_each(models: Sequence[str], inputs: dict[str, Path], runs: int) -> dict[str, Any]:

@@ -36,7 +36,7 @@ from slr.ui.server.limits import LIVE_VISITORS
 
 _RATE, _WARM_UP, _SECONDS = 15, 3, 10
 _HELD_RATE, _HELD_MS = 13.5, 150  # the slowest visitor's results a second, and everyone's 95th percentile
-_CROWDS, _IN_FLIGHT = (6 * CORES, LIVE_VISITORS), 2
+_CROWDS, _IN_FLIGHT = (2 * CORES, LIVE_VISITORS), 2
 
 
 @dataclass
@@ -82,13 +82,13 @@ def live_socket(address: str) -> connect:
 def _capacity(
     visitor: Visitor, address: str, frames: list[bytes], read: Reader | None = None
 ) -> dict[int, dict[str, Any]]:
-    """Ever more visitors, until they are not held."""
-    trials = {}
-    for count in range(1, LIVE_VISITORS + 1):
+    """Bisects for the most visitors who are held."""
+    trials, held, too_many = {}, 0, LIVE_VISITORS + 1
+    while too_many - held > 1:
+        count = (held + too_many) // 2
         trials[count] = _trial(visitor, address, frames, count, read)
-        if not trials[count]["held"]:
-            break
-    return trials
+        held, too_many = (count, too_many) if trials[count]["held"] else (held, count)
+    return dict(sorted(trials.items()))
 
 
 def _most_held(trials: dict[int, dict[str, Any]]) -> int:

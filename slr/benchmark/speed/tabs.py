@@ -1,4 +1,4 @@
-"""How long a visitor waits for the page, and in the attention and leaderboard tabs, in Chromium."""
+"""How long a visitor waits in the attention and leaderboard tabs, in Chromium."""
 
 import itertools
 import tempfile
@@ -40,18 +40,7 @@ def response_times(model: str, samples: Sequence[Sample]) -> dict[str, Any]:
         with served("--model", model, "--records", folder) as address, chromium() as page:
             page.set_default_timeout(120_000)
             page.goto(address)
-            found = {"filter_ms": _filtering(page), "explanation_ms": _explaining(page, samples)}
-    return found | {"start_ms": _summary([_starting() for _ in range(3)])}
-
-
-def _starting() -> float:
-    """From `slr serve` until a browser that was already open shows the button that starts the camera."""
-    with chromium() as page:
-        began = time.perf_counter()
-        with served() as address:
-            page.goto(address, wait_until="commit")
-            page.get_by_role("button", name="Start camera").wait_for()
-            return (time.perf_counter() - began) * 1000
+            return {"filter_ms": _filtering(page), "explanation_ms": _explaining(page, samples)}
 
 
 def _filtering(page: Page) -> dict[str, int]:

@@ -5,6 +5,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,10 +14,8 @@ from tqdm import tqdm
 from slr import Recognizer
 from slr.benchmark.quality.streams import best_label
 from slr.data.samples import Sample
-from slr.data.tracks import track
 from slr.landmarks import FrameLandmarks, Hand
 from slr.media.clips import Clip, Frame
-from slr.tracking import Tracker
 from slr.tracking.reference import ReferenceTracker
 
 
@@ -24,17 +23,16 @@ def compare(recognizer: Recognizer, samples: Sequence[Sample]) -> dict[str, Any]
     """CPU time and hands found. For a model that reads words from joints, also its top-1 on each one's hands."""
     seconds, hands, right, frames = defaultdict[str, float](float), Counter[str](), Counter[str](), 0
     words = recognizer.dynamic if recognizer.dynamic and not recognizer.dynamic.crop_size else None
-    # Neither is timed on faces, which both are given. A word model's own tracker also seeks palms around the face.
-    own = track(samples) if words else []
-    for at, sample in enumerate(tqdm(samples, disable=None)):
+    ways = {"tracker": partial(_with_tracker, recognizer), "mediapipe": _with_mediapipe}
+    for sample in tqdm(samples, disable=None):
         clip = list(Clip(sample.path).frames(30))
         frames += len(clip)
-        for name, follow in {"mediapipe": _with_mediapipe, "tracker": _with_tracker}.items():
-            sequence, spent = follow(clip)
+        tracked = {name: follow(clip) for name, follow in ways.items()}
+        for name, (sequence, spent) in tracked.items():
             seconds[name] += spent
-            hands[name] += sum(len(tracked.hands) for tracked in sequence)
-            if words:
-                faced = (replace(a, face=b.face) for a, b in zip(sequence, own[at](), strict=True))
+            hands[name] += sum(len(frame.hands) for frame in sequence)
+            if words:  # the tracker's time includes finding the face, which MediaPipe is given
+                faced = (replace(a, face=b.face) for a, b in zip(sequence, tracked["tracker"][0], strict=True))
                 right[name] += best_label(words, faced) == sample.label
     return {"clips": len(samples), "frames": frames} | {
         name: {
@@ -47,8 +45,8 @@ def compare(recognizer: Recognizer, samples: Sequence[Sample]) -> dict[str, Any]
     }
 
 
-def _with_tracker(clip: Sequence[Frame]) -> tuple[list[FrameLandmarks], float]:
-    tracker, began = Tracker(), time.process_time()
+def _with_tracker(recognizer: Recognizer, clip: Sequence[Frame]) -> tuple[list[FrameLandmarks], float]:
+    tracker, began = recognizer.tracker(), time.process_time()
     return list(tracker.follow(clip)), time.process_time() - began
 
 

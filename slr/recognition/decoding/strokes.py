@@ -64,7 +64,11 @@ class StrokeFinder:
 
     def update(self, hand: HandState) -> None:
         self._trajectory.add(hand)
-        if not self._drawing and self._tried and np.abs(hand.points - self._tried.points)[:, :2].max() < _STILL * hand.size:
+        if (
+            not self._drawing
+            and self._tried
+            and np.abs(hand.points - self._tried.points)[:, :2].max() < _STILL * hand.size
+        ):
             return
         found, self._tried = _find_stroke(self._trajectory.moments), hand
         if self._drawing:
