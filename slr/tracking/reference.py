@@ -40,7 +40,7 @@ def plain_loop(path: str) -> None:
 
     if Path(path).is_dir():
         for photo in sorted(Path(path).iterdir()):
-            tracker.update(cv2.cvtColor(cv2.imread(str(photo)), cv2.COLOR_BGR2RGB))
+            tracker.update(np.asarray(cv2.imread(str(photo), cv2.IMREAD_COLOR_RGB)))
         return
     clip = cv2.VideoCapture(path)
     while (frame := clip.read())[0]:

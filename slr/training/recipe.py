@@ -107,9 +107,7 @@ class NetworkRecipe(Design):
     storage: Precision = "float16"
     posed: float = Field(default=0, ge=0, lt=1)  # share of each batch of joints that is posed ASL hands
     drawn: float = Field(default=0, ge=0, lt=1)  # share of each batch of crops that is only an overlay, of any joints
-    backdrops: float = Field(
-        default=0, ge=0, le=1
-    )  # share of each batch of clips or crops that gets a made-up backdrop
+    backdrops: float = Field(default=0, ge=0, le=1)  # share of clips or crops that get a made-up backdrop
     augmentation: Augmentation = Augmentation()
     jitter: Jitter | None = None  # in place of `augmentation`, for pictures
     objective: Objective = Objective()

@@ -5,7 +5,6 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -23,11 +22,10 @@ def compare(recognizer: Recognizer, samples: Sequence[Sample]) -> dict[str, Any]
     """CPU time and hands found. For a model that reads words from joints, also its top-1 on each one's hands."""
     seconds, hands, right, frames = defaultdict[str, float](float), Counter[str](), Counter[str](), 0
     words = recognizer.dynamic if recognizer.dynamic and not recognizer.dynamic.crop_size else None
-    ways = {"tracker": partial(_with_tracker, recognizer), "mediapipe": _with_mediapipe}
     for sample in tqdm(samples, disable=None):
         clip = list(Clip(sample.path).frames(30))
         frames += len(clip)
-        tracked = {name: follow(clip) for name, follow in ways.items()}
+        tracked = {"tracker": _with_tracker(recognizer, clip), "mediapipe": _with_mediapipe(clip)}
         for name, (sequence, spent) in tracked.items():
             seconds[name] += spent
             hands[name] += sum(len(frame.hands) for frame in sequence)
