@@ -1,6 +1,6 @@
-# 3.12 and 3.11 come first, since only they can run the tests against MediaPipe.
-PYTHON ?= $(firstword $(foreach name,python3.12 python3.11 python3 python3.13 python3.14 python,\
-	$(shell $(name) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $(name))))
+# The version in .python-version comes first, since Ray and LiteRT have no build for a later one.
+PYTHON ?= $(firstword $(foreach name,python$(shell cat .python-version) python3 python python3.15,\
+	$(shell $(name) -c 'import sys; sys.exit(sys.version_info < (3, 14))' 2>/dev/null && echo $(name))))
 # Which build of torch, as uv's --torch-backend names it. `auto` suits this machine's GPU.
 TORCH ?= cpu
 
@@ -11,14 +11,14 @@ MIRROR = $(or $(UV_DEFAULT_INDEX),$(UV_INDEX_URL),$(PIP_INDEX_URL),\
 	$(shell $(BIN)/python -m pip config get global.index-url 2>/dev/null))
 UV = $(if $(MIRROR),UV_DEFAULT_INDEX='$(MIRROR)') $(BIN)/uv
 INSTALL = $(UV) pip install --python .venv --constraints constraints.txt
-# LiteRT's converter pins typing-extensions below what the rest needs. It runs without that pin, which uv can lift.
-LIFTED = echo typing-extensions | $(1) --overrides -
+# LiteRT's converter pins typing-extensions and torch below the rest. It runs without those pins, which uv can lift.
+LIFTED = printf 'typing-extensions\ntorch\n' | $(1) --overrides -
 COMPILE = $(UV) pip compile pyproject.toml --quiet --no-header --no-annotate
 # torch names its own CUDA packages, and its CPU build needs none.
 NO_CUDA := grep -vE '^(nvidia-|cuda-|triton=)'
 WRITTEN := echo '\# Written by `make pins`.'
-# The pinned torch has no build for Intel Macs or Python 3.15, where the app runs without its Attention tab.
-APP := $(shell $(or $(wildcard $(BIN)/python),$(PYTHON),false) -c 'import platform as p, sys; print("app" if sys.version_info >= (3, 15) or (p.system(), p.machine()) == ("Darwin", "x86_64") else "app+explain")')
+# The pinned torch has no build for Intel Macs, where the app runs without its Attention tab.
+APP := $(shell $(or $(wildcard $(BIN)/python),$(PYTHON),false) -c 'import platform as p; print("app" if (p.system(), p.machine()) == ("Darwin", "x86_64") else "app+explain")')
 
 .PHONY: run test lint litert pins
 
@@ -40,14 +40,14 @@ litert: .venv/litert.installed
 # Keeps each pin that still fits pyproject.toml, unless ARGS is --upgrade or --upgrade-package NAME.
 pins: .venv/uv.installed
 	cp constraints.txt .venv/pins.txt
-	@$(call LIFTED,$(COMPILE)) --universal --python-version 3.11 --fork-strategy fewest --all-extras \
+	@$(call LIFTED,$(COMPILE)) --universal --python-version 3.14 --fork-strategy fewest --all-extras \
 		--group converter --group pins --output-file .venv/pins.txt $(ARGS)
 	($(WRITTEN); $(NO_CUDA) .venv/pins.txt) > constraints.txt
-	@$(COMPILE) --universal --python-version 3.11 --extra app --extra explain --constraints constraints.txt > .venv/pins.txt
+	@$(COMPILE) --universal --python-version 3.14 --extra app --extra explain --constraints constraints.txt > .venv/pins.txt
 	($(WRITTEN); $(NO_CUDA) .venv/pins.txt) > requirements.txt
 
 .venv/uv.installed:
-	$(if $(PYTHON),,$(error slr needs Python 3.11 or newer; name one with PYTHON=path))
+	$(if $(PYTHON),,$(error slr needs Python 3.14 or newer; name one with PYTHON=path))
 	test -f .venv/pyvenv.cfg && $(BIN)/python -m pip --version || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt uv
 	touch $@

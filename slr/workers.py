@@ -7,16 +7,12 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from types import ModuleType
-from typing import TypeVar
 
 from slr.errors import SlrError
 from slr.runtime import CORES
 
-Job = TypeVar("Job")
-Outcome = TypeVar("Outcome")
 
-
-def spread(
+def spread[Job, Outcome](
     work: Callable[[Job], Outcome], jobs: Sequence[Job], cluster: str | None = None, *, gpu: bool = False
 ) -> Iterator[Outcome]:
     """Results in the order of the jobs. `cluster` is a Ray address, or "local" to start one here.

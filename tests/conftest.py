@@ -2,6 +2,7 @@ import importlib
 import os
 import shutil
 import zipfile
+from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from slr.cli import main
 from slr.media.writing import write_clip
 from slr.rendering import draw_hands, spell
 from tests.hands import POSES, hand, photo_of
+from tests.space import new_environment, uv
 
 ROOT = Path(__file__).parent.parent
 
@@ -85,7 +87,16 @@ def needs_opencv():
 
 @pytest.fixture(scope="session")
 def needs_mediapipe(needs_opencv):
-    require(find_spec("mediapipe"), "MediaPipe, on Python 3.11 or 3.12")
+    require(find_spec("mediapipe"), "MediaPipe")
+
+
+@pytest.fixture(scope="session")
+def old_mediapipe(needs_opencv, tmp_path_factory):
+    """A Python with MediaPipe's Holistic and Pose, which other tools still use to make files that slr reads."""
+    python = os.environ.get("SLR_OLD_PYTHON", "3.12")
+    require(uv("python", "find", "--no-project", python).returncode == 0, "Python 3.12 on PATH or in SLR_OLD_PYTHON")
+    wanted = ["mediapipe==0.10.14", f"pose-format=={version('pose-format')}"]
+    return new_environment(tmp_path_factory.mktemp("mediapipe") / "env", *wanted, python=python)
 
 
 @pytest.fixture(scope="session")

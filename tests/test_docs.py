@@ -7,6 +7,7 @@ import pytest
 
 from slr.media.writing import write_clip
 from slr.rendering import spell
+from slr.tracking.reference import landmarker_task
 from tests.conftest import ROOT
 from tests.hands import POSES
 
@@ -34,6 +35,7 @@ def test_python_examples_run(page, user_folder, cab_frames, capsys):
 def test_the_mediapipe_example_runs(needs_mediapipe, user_folder, capsys):
     (example,) = python_examples("docs/landmarks.md")
     write_clip(spell("BAC", POSES, 15), Path("clip.mp4"))  # MediaPipe follows a rendered C, but does not find one
+    Path("hand_landmarker.task").write_bytes(landmarker_task())
     exec(example, {})
     assert capsys.readouterr().out == "BAC\n"
 

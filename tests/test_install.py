@@ -79,15 +79,15 @@ def assert_the_core_works(python, photo, clip):
 
 
 def test_the_core_works_at_its_lowest_versions(wheel, photo, clip, tmp_path):
-    require(sys.version_info < (3, 13), "Python 3.11 or 3.12, for the oldest wheels")
+    require(sys.version_info < (3, 15), "Python 3.14, for the oldest wheels")
     python = new_environment(tmp_path / "env", "--resolution=lowest-direct", "-r", ROOT / "pyproject.toml", wheel)
     assert "pillow==11.3.0" in uv("pip", "freeze", "--python", python).stdout
     assert_the_core_works(python, photo, clip)
 
 
 def test_the_core_works_and_is_small_at_its_newest_versions_on_a_new_python(wheel, photo, clip, tmp_path):
-    new = os.environ.get("SLR_NEW_PYTHON", ">=3.13")
-    require(uv("python", "find", "--no-project", new).returncode == 0, "Python 3.13+ on PATH or in SLR_NEW_PYTHON")
+    new = os.environ.get("SLR_NEW_PYTHON", ">=3.15")
+    require(uv("python", "find", "--no-project", new).returncode == 0, "Python 3.15+ on PATH or in SLR_NEW_PYTHON")
     python = new_environment(tmp_path / "env", "--compile-bytecode", wheel, python=new)
     assert wheel.stat().st_size < 100e6
     assert sum(file.lstat().st_size for file in (tmp_path / "env").rglob("*")) < 600e6
@@ -102,7 +102,7 @@ def test_the_core_works_and_is_small_at_its_newest_versions_on_a_new_python(whee
     listed = slr("deploy", "someone/demo", "--dry-run").splitlines()[:-1]
     assert [line.split()[1] for line in listed] == list(space_files())
 
-    # A pin that suits MediaPipe, such as protobuf's, may install on a new Python and yet not load.
+    # A pin may install on a new Python and yet not load.
     assert uv("pip", "install", "--python", python, "-c", PINS, "onnx").returncode == 0
     assert "Agreement" in (said := slr("export", "digits", "--format", "onnx", "--out", "other")), said
 
@@ -194,12 +194,10 @@ def test_every_dependency_is_pinned_within_its_bounds_and_the_space_has_the_same
     [
         ("x86_64-manylinux_2_28", "3.14", "dev litert"),
         ("x86_64-manylinux_2_28", "3.15", "app export live"),
-        ("aarch64-manylinux_2_36", "3.11", "live litert"),
-        ("aarch64-manylinux_2_36", "3.13", "dev litert"),
-        ("x86_64-pc-windows-msvc", "3.12", "dev litert"),
+        ("aarch64-manylinux_2_36", "3.14", "train benchmark live litert"),
         ("x86_64-pc-windows-msvc", "3.14", "dev litert"),
         ("aarch64-apple-darwin", "3.14", "dev litert"),
-        ("x86_64-apple-darwin", "3.13", "app export live"),
+        ("x86_64-apple-darwin", "3.14", "app export live"),
     ],
 )
 def test_the_pins_have_wheels(platform, python, extras, monkeypatch):

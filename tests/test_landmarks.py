@@ -2,8 +2,6 @@
 
 import json
 import subprocess
-import sys
-from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -128,9 +126,9 @@ def test_a_real_clip_and_its_pose_file_give_the_same_words(cli, dataset, tmp_pat
     assert [words.predict(tmp_path / f"{path.stem}.pose").text for path in clips] == texts and any(texts)
 
 
-def test_files_from_pose_formats_own_holistic_tool(needs_mediapipe, dataset, tmp_path):
+def test_files_from_pose_formats_own_holistic_tool(old_mediapipe, dataset, tmp_path):
     def holistic(clip):
-        tool = Path(sys.executable).with_name("video_to_pose")
+        tool = old_mediapipe.with_name("video_to_pose")
         out = tmp_path / f"{clip.stem}.pose"
         subprocess.run([tool, "--format", "mediapipe", "-i", clip, "-o", out], check=True, capture_output=True)
         return out

@@ -22,7 +22,7 @@ def holds(whole, stored):
     if isinstance(stored, dict):
         return all(holds(whole[key], value) for key, value in stored.items() if key != "format_version")
     if isinstance(stored, list):
-        return len(whole) == len(stored) and all(map(holds, whole, stored))
+        return len(whole) == len(stored) and all(map(holds, whole, stored, strict=True))
     return whole == stored
 
 

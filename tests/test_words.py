@@ -1,5 +1,7 @@
 import itertools
+import json
 import string
+import subprocess
 from dataclasses import replace
 
 import numpy as np
@@ -109,18 +111,24 @@ def test_indian_signs_from_landmarks_whichever_slot_a_hand_is_in(dataset):
     assert right >= 0.8 * len(samples)
 
 
-def test_a_face_from_pose_points_is_the_face_that_tracking_finds(needs_mediapipe, signed):
-    import mediapipe
+POSE_POINTS = """
+import json, sys, mediapipe, numpy
+with mediapipe.solutions.pose.Pose(static_image_mode=True) as pose:
+    found = [pose.process(pixels).pose_landmarks for pixels in numpy.load(sys.argv[1]).values()]
+print(json.dumps([each and [(p.x, p.y) for p in each.landmark] for each in found]))
+"""
 
+
+def test_a_face_from_pose_points_is_the_face_that_tracking_finds(old_mediapipe, signed, tmp_path):
+    pictures = [next(clip.frames()).pixels for clip in list(signed.values())[::5]]
+    np.savez(file := tmp_path / "pictures.npz", *pictures)
+    poses = json.loads(subprocess.run([old_mediapipe, "-c", POSE_POINTS, file], capture_output=True, check=True).stdout)
     ratios, offsets = [], []
-    with mediapipe.solutions.pose.Pose(static_image_mode=True) as pose:
-        for clip in list(signed.values())[::5]:
-            pixels = next(clip.frames()).pixels
-            ours, found = Tracker(faces=True).update(pixels, 0).face, pose.process(pixels).pose_landmarks
-            if ours and found:
-                theirs = face_from_pose(np.array([(p.x, p.y) for p in found.landmark]) * pixels.shape[1::-1])
-                ratios.append(theirs.width / ours.width)
-                offsets.append(np.linalg.norm(theirs.centre - ours.centre) / ours.width)
+    for pixels, found in zip(pictures, poses, strict=True):
+        if found and (ours := Tracker(faces=True).update(pixels, 0).face):
+            theirs = face_from_pose(np.array(found) * pixels.shape[1::-1])
+            ratios.append(theirs.width / ours.width)
+            offsets.append(np.linalg.norm(theirs.centre - ours.centre) / ours.width)
     assert len(ratios) > 15
     assert np.median(ratios) == pytest.approx(1, abs=0.05) and np.median(offsets) < 0.1
 

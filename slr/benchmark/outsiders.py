@@ -84,7 +84,7 @@ def _guesses(answer: Any, id: str) -> Guesses:
         return {} if answer in (None, "") else {str(answer): 0}
     try:
         shares = {str(label): float(share) for label, share in answer.items()}
-    except (AttributeError, TypeError, ValueError):
+    except AttributeError, TypeError, ValueError:
         shares = {"": -1}
     if not all(0 <= share <= 1.0001 for share in shares.values()):
         raise DataError(f"{id}: expected a label, None, or labels with probabilities from 0 to 1, not {answer!r:.80}")

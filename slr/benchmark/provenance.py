@@ -20,7 +20,7 @@ from slr.tracking import download
 def setting(command: str) -> dict[str, Any]:
     """The fields that every record has."""
     versions = {"tracker": str(tracking.VERSION)} | {name: version(name) for name in ("slr", "openvino")}
-    versions["mediapipe"] = download.VERSION  # of the networks, and of the baseline where that is installed
+    versions["mediapipe"] = download.VERSION  # of the networks
     return {"command": command, "versions": versions, "hardware": f"{processor()}, {CORES} cores, {platform.system()}"}
 
 

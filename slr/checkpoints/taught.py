@@ -55,7 +55,7 @@ class Taught(Strict):
     examples: list[Example] = Field(min_length=1, max_length=MOST_EXAMPLES)
 
     @classmethod
-    def parse(cls, text: str | bytes, source: str) -> "Taught":
+    def parse(cls, text: str | bytes, source: str) -> Taught:
         if len(text) > MOST_BYTES:
             raise CheckpointError(f"{source}: taught signs may take at most {MOST_BYTES // 10**6} MB")
         try:

@@ -8,17 +8,16 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from slr.cli.inputs import say
 from slr.errors import MediaError
 from slr.labels import printable
 
-Outcome = TypeVar("Outcome")
 Advance = Callable[[float], None]  # takes the share of a file that is done
 
 
-def each_file(
+def each_file[Outcome](
     sources: Sequence[str],
     read: Callable[[str, Advance], Outcome],
     report: Callable[[str, Outcome], None],
@@ -59,7 +58,7 @@ def _progress(**settings: Any) -> Any:
     return tqdm(delay=1, leave=False, disable=None, **settings)
 
 
-def _attempt(read: Callable[[str, Advance], Outcome], source: str, advance: Advance) -> Outcome | MediaError:
+def _attempt[Outcome](read: Callable[[str, Advance], Outcome], source: str, advance: Advance) -> Outcome | MediaError:
     if Path(source).is_dir():
         return MediaError(f"{source}: the folder holds no photos or clips")
     try:
@@ -68,14 +67,14 @@ def _attempt(read: Callable[[str, Advance], Outcome], source: str, advance: Adva
         return error
 
 
-def _on_a_node(job: tuple[Callable[[str, Advance], Outcome], str, str]) -> Outcome | MediaError:
+def _on_a_node[Outcome](job: tuple[Callable[[str, Advance], Outcome], str, str]) -> Outcome | MediaError:
     read, folder, source = job
     with contextlib.suppress(OSError):  # absolute paths do without it
         os.chdir(folder)
     return _attempt(read, source, lambda _: None)
 
 
-def _here(read: Callable[[str, Advance], Outcome], sources: Sequence[str]) -> Iterator[Outcome | MediaError]:
+def _here[Outcome](read: Callable[[str, Advance], Outcome], sources: Sequence[str]) -> Iterator[Outcome | MediaError]:
     from slr.runtime import CORES
 
     def watched(source: str) -> Outcome | MediaError:

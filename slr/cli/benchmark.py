@@ -141,7 +141,7 @@ def run(options: argparse.Namespace) -> None:
     print(f"Wrote {path}", file=sys.stderr)
 
 
-def _measure(chosen: "Selection", options: argparse.Namespace) -> "Result | CostRun | Check | Search":
+def _measure(chosen: Selection, options: argparse.Namespace) -> Result | CostRun | Check | Search:
     from slr.benchmark import run as benchmark
 
     models, outside = options.model or ["letters"], options.predictions or options.callable
@@ -180,7 +180,7 @@ def _print_tasks() -> None:
     print(formats.text_table("Tasks", [["Name", "Samples", "Board"], *lines]))
 
 
-def _print_samples(chosen: "Selection") -> None:
+def _print_samples(chosen: Selection) -> None:
     """Without their labels, so that none is mistaken for a prediction."""
     from slr.benchmark.outsiders import samples_of
     from slr.leaderboard.tasks import claimed_by

@@ -24,7 +24,7 @@ def add_cluster_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--ray", metavar="ADDRESS", help="spread the work over this Ray cluster; 'local' starts one")
 
 
-def load_model(options: argparse.Namespace) -> "slr.Recognizer":
+def load_model(options: argparse.Namespace) -> slr.Recognizer:
     return slr.load(options.model, vocabulary=vocabulary_in(options), prior=options.prior)
 
 

@@ -44,13 +44,13 @@ def run(options: argparse.Namespace) -> int:
     return int(bool(problems))
 
 
-def _chosen(found: "Leaderboard", text: str) -> list["Board"]:
+def _chosen(found: Leaderboard, text: str) -> list[Board]:
     if (chosen := [board for board in found.boards.values() if board.matches(text)]) or not text:
         return chosen
     raise DataError("\n".join([f"no board has {text!r} in its title. They are:", *map(printable, found.boards)]))
 
 
-def _tables(found: "Leaderboard", options: argparse.Namespace) -> str:
+def _tables(found: Leaderboard, options: argparse.Namespace) -> str:
     from slr.leaderboard import formats
     from slr.leaderboard.columns import COLUMNS
 
@@ -80,7 +80,7 @@ def _tables(found: "Leaderboard", options: argparse.Namespace) -> str:
     )
 
 
-def _verdicts(found: "Leaderboard", options: argparse.Namespace) -> str:
+def _verdicts(found: Leaderboard, options: argparse.Namespace) -> str:
     from slr.leaderboard import formats
     from slr.leaderboard.papers import verdicts
 
@@ -97,7 +97,7 @@ def _verdicts(found: "Leaderboard", options: argparse.Namespace) -> str:
     return "\n\n".join(formats.TABLES[options.format](*paper) for paper in papers.items())
 
 
-def _comparisons(found: "Leaderboard", options: argparse.Namespace) -> str:
+def _comparisons(found: Leaderboard, options: argparse.Namespace) -> str:
     from slr.leaderboard.compare import compare
 
     if len(names := options.models) != 2:

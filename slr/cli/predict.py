@@ -45,7 +45,7 @@ def run(options: argparse.Namespace) -> int:
     _loaded.cache_clear()
     _loaded(*choice)  # so that a bad model is named once, and now
 
-    def report(source: str, prediction: "slr.Prediction") -> None:
+    def report(source: str, prediction: slr.Prediction) -> None:
         if outputs:
             write_output(outputs[source], lambda out: out.write_text(annotations(prediction, form), encoding="utf-8"))
         if form and not outputs:
@@ -59,15 +59,15 @@ def run(options: argparse.Namespace) -> int:
 
 
 @lru_cache(1)  # each of a cluster's processes loads it once
-def _loaded(model: str, vocabulary: str | Path | None, prior: bool) -> "slr.Recognizer":
+def _loaded(model: str, vocabulary: str | Path | None, prior: bool) -> slr.Recognizer:
     return slr.load(model, vocabulary=vocabulary, prior=prior)
 
 
-def _predict(choice: tuple[str, str | Path | None, bool], source: str, advance: Advance) -> "slr.Prediction":
+def _predict(choice: tuple[str, str | Path | None, bool], source: str, advance: Advance) -> slr.Prediction:
     return _loaded(*choice).predict(source, lambda _, share: advance(share))
 
 
-def _describe(prediction: "slr.Prediction") -> str:
+def _describe(prediction: slr.Prediction) -> str:
     if not prediction.signs:
         return f"{prediction.source}: {prediction.message}"
     sure = f" ({prediction.signs[0].confidence:.0%})" if len(prediction.signs) == 1 else ""

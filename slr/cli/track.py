@@ -22,14 +22,14 @@ def run(options: argparse.Namespace) -> int:
     files = {source: place for source, place in files.items() if source in options.paths or not is_pose_file(place)}
     outputs = outputs_for(files, options.out, POSE_SUFFIX)
 
-    def report(source: str, landmarks: "slr.Landmarks") -> None:
+    def report(source: str, landmarks: slr.Landmarks) -> None:
         write_output(outputs[source], landmarks.save)
         say(f"{source}: {outputs[source]}" + f" ({NO_HAND})" * (not landmarks.has_hand))
 
     return each_file(list(files), _track, report, cluster=options.ray)
 
 
-def _track(source: str, advance: Advance) -> "slr.Landmarks":
+def _track(source: str, advance: Advance) -> slr.Landmarks:
     from slr.media.files import open_media
     from slr.tracking import track_media
 

@@ -11,7 +11,7 @@ _WRISTS = [15, 16]
 
 def from_include(points: np.ndarray) -> Landmarks:
     """(frames, 67, 2) fractions of a 16:9 frame: pose points 0-24, then two hands. NaN is missing."""
-    return Landmarks.of(map(_frame, np.arange(len(points)) / _RATE, points * np.array(_SIZE, np.float32)))
+    return Landmarks.of(map(_frame, np.arange(len(points)) / _RATE, points * np.array(_SIZE, np.float32), strict=True))
 
 
 def _frame(time: float, points: np.ndarray) -> FrameLandmarks:

@@ -51,6 +51,6 @@ def _points(cell: Any, where: str) -> np.ndarray:
         points = np.asarray(cell.as_py() if nested else cell.values, np.float32)
         if points.size and points.shape[1:] in ((), (134,), (67, 2)):
             return points.reshape(-1, 67, 2)
-    except (AttributeError, TypeError, ValueError):
+    except AttributeError, TypeError, ValueError:
         pass
     raise DataError(f"{where}: points is not a list of frames × 67 × 2 numbers")

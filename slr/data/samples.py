@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
@@ -14,8 +13,6 @@ from slr.media.files import is_photo, is_pose_file
 NO_SIGN = ""
 BETWEEN_SIGNS = " | "
 
-Item = TypeVar("Item")
-
 
 @dataclass(frozen=True)
 class Stored:
@@ -24,7 +21,7 @@ class Stored:
     array: Callable[[], np.ndarray]
     convert: Callable[[np.ndarray], Landmarks]
 
-    def with_aspect(self, aspect: float) -> "Stored":
+    def with_aspect(self, aspect: float) -> Stored:
         """For fractions of frames whose width over height is this, and not what the reader assumed."""
 
         def convert(array: np.ndarray) -> Landmarks:
@@ -70,6 +67,6 @@ class Sample:
         return self.stored.array().tobytes() if self.stored else self.path.read_bytes()
 
 
-def spaced(items: list[Item], count: int) -> list[Item]:
+def spaced[Item](items: list[Item], count: int) -> list[Item]:
     """At most `count` of them, evenly spaced."""
     return [items[at] for at in np.linspace(0, len(items) - 1, min(count, len(items))).round().astype(int)]

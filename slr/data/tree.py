@@ -13,7 +13,7 @@ from slr.media.files import folders_in, media_in
 class Folder:
     path: Path
     loose: list[Path]  # the photos and clips directly in it
-    folders: list["Folder"]
+    folders: list[Folder]
 
     @property
     def name(self) -> str:
@@ -25,7 +25,7 @@ class Folder:
         return sorted(self.loose + [file for folder in self.folders for file in folder.files])
 
     @cached_property
-    def filled(self) -> list["Folder"]:
+    def filled(self) -> list[Folder]:
         return [folder for folder in self.folders if folder.loose or folder.filled]
 
 

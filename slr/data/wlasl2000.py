@@ -45,7 +45,7 @@ def read_wlasl2000(root: Path) -> list[Sample]:
     for where, row in read_rows(root / "metadata.csv", "id", "label", "hands_id", *_FRAMING):
         try:
             framing, recording = [float(row[name]) for name in _FRAMING], int(row["hands_id"])
-        except (KeyError, ValueError):
+        except KeyError, ValueError:
             raise DataError(f"{where}: hands_id, {', '.join(_FRAMING)} must be numbers") from None
         stored, split = Stored(partial(hands.rows, recording), partial(_to_landmarks, framing)), row.get("split", "")
         signer, source = row.get("signer", ""), row.get("source", "")

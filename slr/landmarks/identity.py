@@ -27,7 +27,9 @@ class HandIds:
 
         choices = itertools.permutations([*self._seen, *[0] * MAX_HANDS], len(hands))
         named = []
-        for hand, key in zip(hands, min(choices, key=lambda keys: sum(map(cost, hands, keys))), strict=True):
+        for hand, key in zip(
+            hands, min(choices, key=lambda keys: sum(map(cost, hands, keys, strict=True))), strict=True
+        ):
             self._count += not key
             named.append(replace(hand, id=key or self._count))
             self._seen[named[-1].id] = time, hand

@@ -40,7 +40,7 @@ def to_frames(
 def read_mediapipe(given: Any, size: tuple[int, int], fps: float | None) -> list[FrameLandmarks]:
     try:
         width, height = map(int, size)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         width = height = 0
     if not 1 < min(width, height) <= max(width, height) < 2**16:
         raise MediaError(f"expected the frame's size as (width, height) in pixels, not {size!r}")
@@ -63,7 +63,7 @@ def _read_frame(given: Any) -> tuple[np.ndarray, np.ndarray]:
         given = getattr(given, field, given)
     try:
         hands = np.asarray(_numbers(given), np.float32)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise MediaError(f"{_SHAPES}, or MediaPipe's result, not this {type(given).__name__}") from None
     if hands.size and (hands.ndim not in (2, 3) or hands.shape[-2:] != (21, 3) or hands[..., 0, 0].size > _MOST_HANDS):
         raise MediaError(f"{_SHAPES}, but one frame has {hands.shape}")

@@ -27,12 +27,12 @@ class Landmarks:
         self.rows = rows  # one array, since a data set has a million frames
 
     @classmethod
-    def of(cls, frames: Iterable[FrameLandmarks]) -> "Landmarks":
+    def of(cls, frames: Iterable[FrameLandmarks]) -> Landmarks:
         """Keeps no pixels."""
         return cls(np.fromiter(map(_row, frames), _ROW))
 
     @classmethod
-    def from_mediapipe(cls, points: Any, size: tuple[int, int], fps: float | None = None) -> "Landmarks":
+    def from_mediapipe(cls, points: Any, size: tuple[int, int], fps: float | None = None) -> Landmarks:
         """From MediaPipe's fractions of a frame of `size`, which is (width, height) in pixels. NaN is missing.
 
         `points` is (21, 3), (hands, 21, 3) or one of MediaPipe's results. With `fps`, it holds those for each frame.
@@ -42,7 +42,7 @@ class Landmarks:
         return cls.of(read_mediapipe(points, size, fps))
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> "Landmarks":
+    def load(cls, path: str | os.PathLike[str]) -> Landmarks:
         """From a .pose file."""
         from slr.landmarks.pose_files import read_pose
 

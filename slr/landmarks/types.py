@@ -33,7 +33,7 @@ class Hand:
         spans = np.linalg.norm(self.points[[5, 9, 17, 17]] - self.points[[0, 0, 0, 5]], axis=1)
         return max(float((spans * [1, 1, 1.1, 1.5]).max()), 1.0)
 
-    def is_raised(self, face: "Face | None") -> bool:
+    def is_raised(self, face: Face | None) -> bool:
         return face is None or bool(self.points[:, 1].min() < face.centre[1] + REST_LINE * face.width)
 
 
@@ -43,7 +43,7 @@ class Face:
     width: float  # from ear to ear
 
     @classmethod
-    def from_features(cls, eyes: np.ndarray, mouth: np.ndarray, ears: np.ndarray) -> "Face":
+    def from_features(cls, eyes: np.ndarray, mouth: np.ndarray, ears: np.ndarray) -> Face:
         return cls((eyes.mean(axis=0) + mouth) / 2, float(np.linalg.norm(ears[0] - ears[1])))
 
 

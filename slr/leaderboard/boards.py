@@ -62,7 +62,7 @@ class Leaderboard:
     def rows(self) -> list[Row]:
         return [row for board in self.boards.values() for row in board.rows]
 
-    def adding(self, entry: Result | None) -> "Leaderboard":
+    def adding(self, entry: Result | None) -> Leaderboard:
         """As one visitor sees it."""
         if entry is None:
             return self

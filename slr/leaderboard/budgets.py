@@ -36,4 +36,4 @@ def stopped_improving(run: Result) -> bool:
         patience = network.get("patience") or len(scores)
         return patience < len(scores) and max(scores[-patience:]) <= max(scores[:-patience])
 
-    return bool(curves) and all(map(level, curves, run.networks))
+    return bool(curves) and all(map(level, curves, run.networks, strict=False))

@@ -45,7 +45,9 @@ def lines_of(rows: Sequence[Row], keys: Sequence[str] = ()) -> Lines:
 def text_table(title: str, lines: Lines) -> str:
     lines = [list(map(printable, line)) for line in lines]
     widths = [max(map(len, cells)) for cells in zip(*lines, strict=True)]
-    return "\n".join([printable(title), *("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)])
+    return "\n".join(
+        [printable(title), *("  ".join(map(str.ljust, line, widths, strict=True)).rstrip() for line in lines)]
+    )
 
 
 def markdown_table(title: str, lines: Lines) -> str:

@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -77,8 +77,8 @@ class Predictions(Part):
 
     def columns(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         """Labels and groups as indices; (count, 5) guesses, with -1 for none; and their confidence."""
-        rows = np.frombuffer(_unpack(self.table, self.count * _COLUMNS * 2), "<u2")
-        rows = rows.reshape(_COLUMNS, self.count).T.astype(int)
+        cells = np.frombuffer(_unpack(self.table, self.count * _COLUMNS * 2), "<u2")
+        rows = cells.reshape(_COLUMNS, self.count).T.astype(int)
         guesses = rows[:, 2 : 2 + GUESSES]
         return rows[:, 0], rows[:, 1], np.where(guesses == NO_GUESS, -1, guesses), rows[:, 2 + GUESSES :] / CERTAIN
 
@@ -324,10 +324,7 @@ class Claims(Part):
     budgets: list[Budget] = []
 
 
-Kind = TypeVar("Kind", bound=Part)
-
-
-def read(kind: type[Kind], path: Path) -> Kind:
+def read[Kind: Part](kind: type[Kind], path: Path) -> Kind:
     try:
         text = path.read_text(encoding="utf-8-sig")
         stored = tomllib.loads(text) if path.suffix == ".toml" else json.loads(text)
@@ -344,7 +341,9 @@ def read(kind: type[Kind], path: Path) -> Kind:
         raise DataError(f"{path.name}: not readable ({error})") from error
 
 
-def read_all(kind: type[Kind], folder: Path, problems: list[str], pattern: str = "*.json") -> dict[Path, Kind]:
+def read_all[Kind: Part](
+    kind: type[Kind], folder: Path, problems: list[str], pattern: str = "*.json"
+) -> dict[Path, Kind]:
     """A malformed file adds to `problems`, and spoils no other."""
     found = {}
     for path in sorted(folder.glob(pattern)):

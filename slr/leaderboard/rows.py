@@ -23,7 +23,7 @@ class Row:
     values: dict[str, Any]  # by column key
     local: bool = False  # not one of the project's records
     apart: str = ""  # why it is not ranked
-    under: "Row | None" = None
+    under: Row | None = None
     cost: Cost | None = None
     timed_alone: bool = False  # in another run than the board's other rows
 

@@ -67,7 +67,7 @@ def _committed_hash(source: str, root: Path) -> str | None:
         return None
     try:
         return weights_hash(source)
-    except (SlrError, OSError):
+    except SlrError, OSError:
         return "missing"
 
 
@@ -99,5 +99,5 @@ def _close(a: Any, b: Any, slack: float) -> bool:
 def _converges_as_stated(search: Search) -> bool:
     try:
         return scores.convergence(search.studies) == search.convergence
-    except (KeyError, TypeError, ValueError):
+    except KeyError, TypeError, ValueError:
         return False

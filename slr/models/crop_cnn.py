@@ -23,7 +23,7 @@ class CropCnn(nn.Module):
         for stage in self._frozen:
             stage.requires_grad_(False)
 
-    def train(self, mode: bool = True) -> "CropCnn":
+    def train(self, mode: bool = True) -> CropCnn:
         super().train(mode)
         for stage in self._frozen:
             stage.eval()

@@ -55,7 +55,7 @@ class Classifier:
     def allows(self, label: str) -> bool:
         return self._allowed is None or label in self._allowed
 
-    def narrowed(self, labels: Collection[str]) -> "Classifier":
+    def narrowed(self, labels: Collection[str]) -> Classifier:
         """With the same networks."""
         narrow = copy.copy(self)
         narrow._allowed = frozenset(labels)

@@ -37,7 +37,7 @@ def load(
     *,
     vocabulary: Wanted | None = None,
     prior: bool = True,
-) -> "Recognizer":
+) -> Recognizer:
     """A shipped model by name, a checkpoint or bundle folder, or a Hub id at an optional revision.
 
     Without `prior`, English has no say in how a spelled word is read.
@@ -70,14 +70,14 @@ class Recognizer:
         self.labels = [label for each in classifiers for label in each.config.vocabulary if each.allows(label)]
         self._tracker_folder = classifiers[0].checkpoint.tracker
 
-    def narrowed(self, vocabulary: Wanted) -> "Recognizer":
+    def narrowed(self, vocabulary: Wanted) -> Recognizer:
         """One that shares these networks and types only these labels: a list, a text of them, or a file's Path."""
         known = [label for each in self.classifiers for label in each.config.vocabulary]
         subsets = {name: labels for each in self.classifiers for name, labels in each.config.subsets.items()}
         chosen = choose_labels(vocabulary, known, subsets, self.name)
         return Recognizer(*(classifier.narrowed(chosen) for classifier in self.classifiers), prior=self.prior)
 
-    def taught(self, taught: Taught) -> "Recognizer":
+    def taught(self, taught: Taught) -> Recognizer:
         """One that shares these networks, and knows these examples in place of any that it was taught before."""
         bases = [each.base if isinstance(each, TaughtClassifier) else each for each in self.classifiers]
         learned = Recognizer(*with_examples(bases, taught), prior=self.prior)
@@ -91,7 +91,7 @@ class Recognizer:
             return track_photo(opened, self._tracker_folder)[0]
         return Landmarks.of(self._frames(opened)[0])
 
-    def without_prior(self) -> "Recognizer":
+    def without_prior(self) -> Recognizer:
         """One that shares these networks, and gives English no say in how a spelled word is read."""
         return Recognizer(*self.classifiers, prior=False)
 

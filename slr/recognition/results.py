@@ -31,7 +31,7 @@ class Sign:
     def guesses(self) -> dict[str, float]:
         return {self.label: self.confidence, **self.alternatives} if self.label else {}
 
-    def as_other(self, label: str) -> "Sign":
+    def as_other(self, label: str) -> Sign:
         """As the user corrected it, to one of its alternatives or synonyms."""
         guesses = self.guesses | dict.fromkeys(self.synonyms, self.confidence)
         if label not in guesses:
@@ -91,18 +91,20 @@ class Word:
         """Other readings of the whole word, likeliest first."""
         return self.signs[-1].readings if self.is_spelled else self.signs[-1].alternatives
 
-    def as_other(self, text: str) -> "Word":
+    def as_other(self, text: str) -> Word:
         """As the user corrected it, to one of its other readings or names."""
         if text not in (readings := self.signs[-1].readings):
             if self.signs[1:]:
                 raise SlrError(f"{text[:40]!r} is not among the readings of this word")
             return Word((self.signs[0].as_other(text),))
         labels = letters(text)
-        if len(labels) == len(self.signs) and all(map(lambda s, own: own in s.guesses, self.signs, labels)):
-            *signs, last = map(Sign.as_other, self.signs, labels)
+        if len(labels) == len(self.signs) and all(
+            map(lambda s, own: own in s.guesses, self.signs, labels, strict=True)
+        ):
+            *signs, last = map(Sign.as_other, self.signs, labels, strict=True)
         else:  # a letter more or fewer, whose time is not known
             times = np.linspace(self.start, self.end, len(labels) + 1).tolist()
-            *signs, last = map(Sign, labels, times, times[1:], [readings[text]] * len(labels))
+            *signs, last = map(Sign, labels, times, times[1:], [readings[text]] * len(labels), strict=False)
         others = {self.text: 1 - sum(readings.values())} | {r: share for r, share in readings.items() if r != text}
         return Word((*signs, replace(last, readings=others)))
 
@@ -133,7 +135,7 @@ class SeenHand:
     @classmethod
     def of(
         cls, hand: Hand, frame: FrameLandmarks, label: str = "", confidence: float = 0.0, signing: bool = True
-    ) -> "SeenHand":
+    ) -> SeenHand:
         return cls(hand.points[:, :2] / np.maximum(frame.size, 1), label, confidence, signing)
 
 
@@ -147,7 +149,7 @@ class Prediction:
     duration: float | None = field(default=None, compare=False, repr=False)  # of a clip, in seconds
     unsure: tuple[Sign, ...] = field(default=(), compare=False)  # the best guesses where nothing was typed
 
-    def corrected(self, sign: Sign, label: str) -> "Prediction":
+    def corrected(self, sign: Sign, label: str) -> Prediction:
         """With one of its signs, or of its unsure ones, read as one of that sign's guesses or `readings`."""
 
         def mended(word: Word) -> Word:

@@ -9,7 +9,7 @@ import loky
 def _count() -> int:
     try:
         stated = math.ceil(float(os.environ["CPU_CORES"]))  # by a Space
-    except (KeyError, ValueError, OverflowError):
+    except KeyError, ValueError, OverflowError:
         stated = 0
     allowed: int = loky.cpu_count()  # honours affinity and cgroups
     return min(allowed, stated) if stated > 0 else allowed

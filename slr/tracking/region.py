@@ -17,7 +17,7 @@ class Region:
     angle: float = 0.0  # clockwise, in radians
 
     @classmethod
-    def whole(cls, pixels: np.ndarray, margin: float = 1.0) -> "Region":
+    def whole(cls, pixels: np.ndarray, margin: float = 1.0) -> Region:
         height, width = pixels.shape[:2]
         return cls(width / 2, height / 2, max(width, height) * margin)
 
@@ -59,7 +59,7 @@ class Region:
         how = Image.Resampling.NEAREST if rough else Image.Resampling.BILINEAR
         return np.asarray(patch.transform((size, size), Image.Transform.AFFINE, (ax, bx, cx, ay, by, cy), how))
 
-    def overlap(self, other: "Region") -> float:
+    def overlap(self, other: Region) -> float:
         """Intersection over union, ignoring rotation."""
         shared = 1.0
         for distance in (abs(self.x - other.x), abs(self.y - other.y)):

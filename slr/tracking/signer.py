@@ -46,7 +46,7 @@ class Signer:
         self._activity: dict[int, _Activity] = {}
         self._looked = self._looked_before = self._looked_around = self._time = -math.inf
 
-    def afresh(self) -> "Signer":
+    def afresh(self) -> Signer:
         return Signer(self._networks, faces=self._faces)
 
     @property

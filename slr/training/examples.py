@@ -73,11 +73,11 @@ class Examples:
     synonyms: list[list[str]] = field(default_factory=list)
     without_hands: list[Sample] = field(default_factory=list)  # left out
 
-    def only(self, wanted: Callable[[Example], bool]) -> "Examples":
+    def only(self, wanted: Callable[[Example], bool]) -> Examples:
         train, val, unlabelled = (list(filter(wanted, part)) for part in (self.train, self.val, self.unlabelled))
         return replace(self, train=train, val=val, unlabelled=unlabelled)
 
-    def with_hands(self) -> "Examples":
+    def with_hands(self) -> Examples:
         return self.only(lambda example: example.has_hand)
 
     def targets(self, examples: list[Example]) -> np.ndarray:

@@ -4,15 +4,13 @@ import tomllib
 from collections.abc import Mapping
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
 from slr.checkpoints import describe_faults
 from slr.errors import DataError
 from slr.training.recipe import NetworkRecipe, Recipe, RoutedRecipe
-
-Typed = TypeVar("Typed", bound=BaseModel)
 
 
 def read_recipe(path: Path, changes: Mapping[str, Any] = {}) -> Recipe | RoutedRecipe:
@@ -39,7 +37,7 @@ def read_toml(path: Path, children: tuple[Path, ...] = ()) -> dict[str, Any]:
     return values
 
 
-def typed(kind: type[Typed], values: dict[str, Any], source: Path | str) -> Typed:
+def typed[Typed: BaseModel](kind: type[Typed], values: dict[str, Any], source: Path | str) -> Typed:
     try:
         return kind.model_validate(values)
     except ValidationError as error:

@@ -81,7 +81,7 @@ class Catalogue:
         whole = whole if prior else whole.without_prior()
         return narrowed(with_visitors_signs(whole, taught), vocabulary)
 
-    def explainer(self, title: str) -> "Explainer":
+    def explainer(self, title: str) -> Explainer:
         return self._explain(self.offered(title))
 
     def offered(self, asked: object) -> str:
@@ -95,7 +95,7 @@ class Catalogue:
         found = self._in_use[name] = self._in_use.get(name) or slr.load(name)
         return found
 
-    def _new_explainer(self, title: str) -> "Explainer":
+    def _new_explainer(self, title: str) -> Explainer:
         try:
             import torch
 

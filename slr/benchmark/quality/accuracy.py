@@ -27,7 +27,6 @@ from slr.recognition.classifier import Classifier
 from slr.recognition.inputs.motion import trim
 from slr.recognition.still import read_still
 from slr.runtime import CORES
-from slr.workers import Outcome
 
 
 def measure(recognizer: Recognizer, samples: Sequence[Sample], variant: str, corruptions: int) -> dict[str, Any]:
@@ -111,7 +110,7 @@ def _remembered(
     return lambda at: with_crops(samples[at], tracks[at](), size, variant=variant) if size else tracks[at]()
 
 
-def _each(read: Callable[[int], Outcome], count: int, title: str) -> list[Outcome]:
+def _each[Outcome](read: Callable[[int], Outcome], count: int, title: str) -> list[Outcome]:
     pool = ThreadPoolExecutor(CORES)
     try:
         return list(tqdm(pool.map(read, range(count)), title, count, leave=False, disable=None))

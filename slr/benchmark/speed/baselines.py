@@ -8,6 +8,7 @@ from typing import Any
 from slr.benchmark.footage import write_720p, write_photos
 from slr.benchmark.speed.processes import time_predict, time_python
 from slr.data.samples import Sample
+from slr.tracking.reference import landmarker_task
 
 
 def measure(models: Sequence[str], samples: Sequence[Sample]) -> dict[str, Any]:
@@ -16,11 +17,12 @@ def measure(models: Sequence[str], samples: Sequence[Sample]) -> dict[str, Any]:
             "clip_720p_30_s": write_720p(samples, Path(folder, "clip.mp4")),
             "photos_1000": write_photos(samples, 1000, Path(folder, "photos")),
         }
-        return {name: _side_by_side(models, path) for name, path in inputs.items()}
+        (task := Path(folder, "hand_landmarker.task")).write_bytes(landmarker_task())
+        return {name: _side_by_side(models, path, task) for name, path in inputs.items()}
 
 
-def _side_by_side(models: Sequence[str], path: Path) -> dict[str, Any]:
-    plain = time_python("-m", "slr.tracking.reference", path)
+def _side_by_side(models: Sequence[str], path: Path, task: Path) -> dict[str, Any]:
+    plain = time_python("-P", Path(__file__).with_name("plain_loop.py"), task, path)
     found: dict[str, Any] = {"mediapipe": plain}
     for model in models:
         own = time_predict(model, path)

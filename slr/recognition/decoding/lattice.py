@@ -32,7 +32,7 @@ class Span:
     sign: Sign | None = None
     slots: Sequence[Slot] = ()
 
-    def overlaps(self, other: "Span") -> bool:
+    def overlaps(self, other: Span) -> bool:
         return self.start < other.end and other.start < self.end
 
 

@@ -19,10 +19,10 @@ class HandState:
     size: float
 
     @classmethod
-    def of(cls, time: float, hand: Hand) -> "HandState":
+    def of(cls, time: float, hand: Hand) -> HandState:
         return cls(time, hand.points, hand.centre, hand.size)
 
-    def travel_from(self, other: "HandState") -> float:
+    def travel_from(self, other: HandState) -> float:
         return float(np.linalg.norm(self.centre - other.centre)) / self.size
 
     @cached_property
@@ -30,7 +30,7 @@ class HandState:
         """(21, 2): the joints around the palm."""
         return (self.points[:, :2] - self.centre) / self.size
 
-    def change_from(self, other: "HandState") -> float:
+    def change_from(self, other: HandState) -> float:
         return float(shape_distance(self.shape, other.shape))
 
 

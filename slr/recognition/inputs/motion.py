@@ -77,7 +77,7 @@ def _follow(frames: Sequence[FrameLandmarks]) -> list[tuple[list[float], list[np
         return 0.0 if old.id == hand.id else 0.5 + float(np.linalg.norm(old.centre - hand.centre)) / hand.size
 
     for frame in frames:
-        slots = min(((0, 1), (1, 0)), key=lambda order: sum(map(cost, frame.hands, order)))
+        slots = min(((0, 1), (1, 0)), key=lambda order: sum(map(cost, frame.hands, order, strict=False)))
         for hand, slot in zip(frame.hands, slots, strict=False):
             tracks[slot][0].append(frame.time)
             tracks[slot][1].append(hand.points)

@@ -6,14 +6,11 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import TypeVar
 
 from slr import SlrError
 from slr.runtime import CORES
 from slr.ui.server import limits
 from slr.ui.server.uplink import ENOUGH, FASTEST
-
-Answer = TypeVar("Answer")
 
 _USABLE = 0.8  # of the cores; the rest is for the event loop, and for frames that come together
 _USUAL_COST = 0.010  # seconds a frame, until a visitor's own are measured
@@ -62,7 +59,7 @@ class Crowd:
             return FASTEST
         return max(ENOUGH, min(FASTEST, _USABLE * self._cores / sum(each.cost for each in self._admitted)))
 
-    async def work(self, job: Callable[[], Answer], frame_of: Visitor | None) -> Answer:
+    async def work[Answer](self, job: Callable[[], Answer], frame_of: Visitor | None) -> Answer:
         """Each visitor has one job here at most, so they take turns."""
 
         def timed() -> Answer:

@@ -131,7 +131,7 @@ def build(
         signs = dict(enumerate((*reading.prediction.signs, *reading.prediction.unsure)))
         try:
             prediction = reading.prediction.corrected(signs[click.index], str(click.value))
-        except (KeyError, SlrError):  # a click on a result that was being replaced
+        except KeyError, SlrError:  # a click on a result that was being replaced
             return gr.skip()
         corrected = job.redone(replace(reading, prediction=prediction))
         return showing(timeline.summary(prediction, _title(job))) | {pane.job: corrected}

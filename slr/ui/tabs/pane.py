@@ -38,7 +38,7 @@ class Job:
         if self.dropped:
             raise Dropped
 
-    def redone(self, found: Any) -> "Job":
+    def redone(self, found: Any) -> Job:
         """The job that takes its place."""
         self.dropped = True
         return Job(self.source, self.settings, found)

@@ -47,7 +47,7 @@ class Sources:
             return Source(path)
         return Source(example=example) if example in list(examples.EXAMPLES) else None
 
-    def take_from(self, other: "Sources", button: gr.Button) -> None:
+    def take_from(self, other: Sources, button: gr.Button) -> None:
         """A click brings another tab's file here."""
         empty = json.dumps([None] * len(self._captures))
         script = f"(example, ...files) => [example, files.find(Boolean) ?? null, ...{empty}]"
