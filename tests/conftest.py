@@ -95,7 +95,7 @@ def old_mediapipe(needs_opencv, tmp_path_factory):
     """A Python with MediaPipe's Holistic and Pose, which other tools still use to make files that slr reads."""
     python = os.environ.get("SLR_OLD_PYTHON", "3.12")
     require(uv("python", "find", "--no-project", python).returncode == 0, "Python 3.12 on PATH or in SLR_OLD_PYTHON")
-    wanted = ["mediapipe==0.10.14", f"pose-format=={version('pose-format')}"]
+    wanted = ["mediapipe==0.10.14", f"pose-format=={version('pose-format')}", "simple-video-utils<1"]
     return new_environment(tmp_path_factory.mktemp("mediapipe") / "env", *wanted, python=python)
 
 

@@ -117,7 +117,9 @@ def test_recognising_is_offline_and_needs_neither_torch_nor_gradio(photo, clip, 
         f"import sys, slr.cli; slr.cli.main(['predict', '{photo}', '{clip}']); print({heavy} & set(sys.modules))"
     ).splitlines()
     assert lines[1:] == [f"{clip}: CAB", "set()"]
-    assert not log.exists() and not list(home.iterdir())
+    assert not log.exists() and {file.parent for file in home.rglob("*.*") if file.is_file()} == {
+        home / ".cache/slr/networks"
+    }
 
     python("import socket; socket.create_connection(('127.0.0.1', 9))")
     assert "127.0.0.1" in log.read_text()  # the watcher works

@@ -108,6 +108,16 @@ def spell_points(moments, classify=nearest_pose, *, prior=True, is_asl=True):
     return transcript
 
 
+@pytest.mark.parametrize("rate", [10, 15, 30])
+@pytest.mark.parametrize("speed", [3, -4, 6])
+def test_a_passing_hand_types_nothing_though_its_letter_flickers(rate, speed):
+    def flickering(points, time):
+        return nearest_pose(hand("AT"[int(time / 0.14) % 2]), time)
+
+    moments = [(t, hand("A", speed * t)) for t in np.arange(0, 1.2, 1 / rate)]
+    assert spell_points(moments, flickering).text == ""
+
+
 def at_speed(text, rate, hold, speed):
     return ((time / speed, points) for time, points in perform(text, POSES, rate / speed, hold))
 

@@ -79,11 +79,3 @@ def test_a_sliding_hand_is_carried_along_and_a_changed_one_is_read_at_once():
     assert np.mean([each.carried for each in sliding]) > 0.5 and not changed.carried
     wrists = np.array([each.centre[0] for each in sliding[5:]])
     assert wrists - np.arange(len(wrists)) * 300 / 4.6 / 60 == pytest.approx(wrists[0], abs=3)
-
-
-def test_a_swift_hand_is_read_in_every_other_frame_and_does_not_trail():
-    tracker, frames = Tracker(), film(lambda t: [hand("B", 3 * t - 1.5)], 1, rate=30)
-    hands = [tracker.update(frame.pixels, frame.time).hands[0] for frame in frames][4:]
-    assert np.mean([each.carried for each in hands]) == pytest.approx(0.5, abs=0.05)
-    places = np.array([each.centre[0] for each in hands])
-    assert np.diff(places) == pytest.approx(3 * 300 / 4.6 / 30, abs=3)

@@ -9,14 +9,14 @@ import numpy as np
 from slr.runtime.engine import Graph, ops, ov
 from slr.runtime.int8 import layer_key
 from slr.runtime.network import OpenVinoNetwork
-from slr.runtime.quantise import dense_layers, depthwise_layers
+from slr.runtime.quantise import dense_layers
 
 SAMPLES = 192
 
 
-def write_ranges(graph: Graph, samples: Iterable[np.ndarray], path: Path, *, depthwise: bool = False) -> None:
+def write_ranges(graph: Graph, samples: Iterable[np.ndarray], path: Path) -> None:
     keys, probes = [], []
-    for layer in [*dense_layers(graph), *(depthwise_layers(graph) if depthwise else ())]:
+    for layer in dense_layers(graph):
         across = [axis for axis in range(layer.rank) if axis != layer.channels % layer.rank]
         rows = [each(layer.node.input_value(0), across) for each in (ops.reduce_min, ops.reduce_max, ops.reduce_mean)]
         keys.append(layer_key(layer.rows))

@@ -48,16 +48,6 @@ def round_layer(rows: np.ndarray, ranges: np.ndarray) -> Rounded:
     return Rounded(step, zero, whole.astype(np.int8, order="C").reshape(rows.shape), scale, bias)
 
 
-def round_depthwise(kernels: np.ndarray, ranges: np.ndarray) -> Rounded:
-    """For inputs that are never negative. No channel meets another, so each has its best step and all eight bits."""
-    step = _floored(ranges[1]) / LEVELS
-    scaled = kernels.reshape(len(kernels), -1) * step[:, None]
-    scale = np.abs(scaled).max(axis=1) / 127 + 1e-20
-    whole = np.rint(scaled / scale[:, None])
-    bias = (scaled - whole * scale[:, None]).sum(axis=1) * ranges[2] / step
-    return Rounded(step, 0, whole.astype(np.int8).reshape(kernels.shape), scale, bias)
-
-
 def round_bytes_layer(rows: np.ndarray) -> Rounded:
     """For pixels from 0 to 1. Each error is carried to the next weight, so that an even patch gives what it did."""
     scale = np.abs(rows).max(axis=(1, 2, 3)) / (_LARGEST_WEIGHT - 1) + 1e-20

@@ -54,10 +54,21 @@ def _open(entry: Path) -> Compiled:
     return network, head
 
 
+def _answer_alike(fresh: OpenVinoNetwork, opened: OpenVinoNetwork) -> bool:
+    """OpenVINO 2026.5 does not bring an LSTM back as it was."""
+    (given,) = fresh.compiled.inputs
+    sample = np.random.default_rng(0).integers(256, size=given.partial_shape.get_max_shape()[1:])
+    sample = sample.astype(given.element_type.to_dtype())
+    return all(map(np.array_equal, fresh(sample), opened(sample), strict=True))
+
+
 def _keep(entry: Path, network: OpenVinoNetwork, head: Head | None) -> None:
     network.compiled.export_model(packed := io.BytesIO())
+    exported = np.frombuffer(packed.getbuffer(), np.uint8)
+    if not _answer_alike(network, OpenVinoNetwork(open_compiled(exported))):
+        return
     with replacing(entry) as unfinished:
-        np.savez(unfinished, network=np.frombuffer(packed.getbuffer(), np.uint8), **(vars(head) if head else {}))
+        np.savez(unfinished, network=exported, **(vars(head) if head else {}))
     room = _MOST_BYTES
     for path in sorted(entry.parent.glob("?" * 64 + ".npz"), key=lambda each: -each.stat().st_mtime):
         if (room := room - path.stat().st_size) < 0:

@@ -15,7 +15,6 @@ from slr.runtime.int8 import (
     layer_key,
     require_match,
     round_bytes_layer,
-    round_depthwise,
     round_layer,
 )
 
@@ -35,7 +34,7 @@ class Layer:
 
 
 def dense_layers(graph: Graph) -> Iterator[Layer]:
-    """Convolutions and matrix products, but for those on the raw input. Depthwise ones are apart."""
+    """Convolutions and matrix products, but for those on the raw input. Depthwise ones gain little, and err more."""
     inner, behind_a_layer = [], set[str]()
     for node in graph.get_ordered_ops():
         behind = any(source.get_node().get_name() in behind_a_layer for source in node.input_values())
@@ -51,15 +50,6 @@ def dense_layers(graph: Graph) -> Iterator[Layer]:
             yield Layer(node, weights, 1)
         elif weights.ndim == 2 and not node.get_attributes()["transpose_a"]:
             yield Layer(node, weights if node.get_attributes()["transpose_b"] else weights.T, -1)
-
-
-def depthwise_layers(graph: Graph) -> Iterator[Layer]:
-    """Those that follow a clipped activation, with which their rounding is fused. Others gain nothing from int8."""
-    for node in [each for each in graph.get_ordered_ops() if each.get_type_name() == "GroupConvolution"]:
-        weights = constant_value(node.input_value(1))
-        clipped = node.input_value(0).get_node().get_type_name() == "Clamp"
-        if clipped and weights is not None and weights.shape[1:3] == (1, 1):
-            yield Layer(node, weights, 1)
 
 
 def constant_value(output: Any) -> np.ndarray | None:
@@ -91,9 +81,6 @@ def quantise(graph: Graph, ranges: Ranges) -> None:
     for node in graph.get_ordered_ops():
         if _transposes(node, _CHANNELS_FIRST) and (picture := _as_picture(node.input_value(0), pictures)) is not None:
             _hand_over(node.output(0).get_target_inputs(), picture)
-    for layer in depthwise_layers(graph):
-        if (own := ranges.get(layer_key(layer.rows))) is not None:
-            _hand_over(layer.node.output(0).get_target_inputs(), _convolve_each(layer, own))
     require_match(ranges, found)
     graph.validate_nodes_and_infer_types()
 
@@ -113,23 +100,13 @@ def _hand_over(readers: Any, result: Any) -> None:
         reader.replace_source_output(result.output(0))
 
 
-def _operands(inputs: Any, rounded: Rounded, rank: int) -> tuple[Any, Any]:
+def _convolve(inputs: Any, rounded: Rounded, rank: int, settings: dict[str, Any]) -> Any:
     ends = np.array([-rounded.zero, LEVELS - rounded.zero], np.float32)
     limits = [*(along(end * rounded.step, 1, rank) for end in ends), *ends]
     whole = rounded.weights.reshape(rounded.weights.shape + (1,) * (rank - rounded.weights.ndim))
     weights = ops.multiply(ops.convert(ops.constant(whole), "f32"), along(rounded.scale, 0, rank))
-    return ops.fake_quantize(inputs, *map(ops.constant, limits), LEVELS + 1), weights
-
-
-def _convolve(inputs: Any, rounded: Rounded, rank: int, settings: dict[str, Any]) -> Any:
-    return ops.add(ops.convolution(*_operands(inputs, rounded, rank), **settings), along(rounded.bias, 1, rank))
-
-
-def _convolve_each(layer: Layer, ranges: np.ndarray) -> Any:
-    rounded = round_depthwise(layer.rows[:, 0], ranges)
-    inputs, weights = _operands(layer.node.input_value(0), rounded, layer.rank)
-    result = ops.group_convolution(inputs, ops.reshape(weights, layer.rows.shape, False), **layer.node.get_attributes())
-    return ops.add(result, along(rounded.bias, 1, layer.rank))
+    inputs = ops.fake_quantize(inputs, *map(ops.constant, limits), LEVELS + 1)
+    return ops.add(ops.convolution(inputs, weights, **settings), along(rounded.bias, 1, rank))
 
 
 def _multiply(layer: Layer, rounded: Rounded, pictures: dict[str, Any]) -> Any:

@@ -20,5 +20,5 @@ def calibrate_on(pictures: Sequence[np.ndarray]) -> list[Path]:
         ],
     }
     for name, samples in inputs.items():
-        write_ranges(networks.graph(name), samples, networks.ranges(name), depthwise=True)
+        write_ranges(networks.graph(name), samples, networks.ranges(name))
     return [networks.ranges(name) for name in inputs]

@@ -7,6 +7,7 @@ from slr.landmarks.types import Hand
 _SKIN_TINT = ((np.arange(256)[:, None] / 255) ** 0.7 * (255, 208, 178)).astype(np.uint8)
 _GREY = 6  # levels between a pixel's channels that compression can account for
 _DIM = 100  # for the brightest parts: a dark backdrop alone does no harm
+_BLACK = 16  # levels above the darkest, within which a backdrop lies if it is plain black
 _BLUE = 1.2  # times more blue than red, which no skin has in ordinary light
 
 
@@ -25,7 +26,9 @@ def tint(pixels: np.ndarray) -> np.ndarray:
 
 def lift(pixels: np.ndarray) -> np.ndarray:
     """Stretches the contrast and brightens the shadows, for dim and back-lit hands."""
-    low, high = np.percentile(pixels[::4, ::4], (1, 99))
+    low, middle, high = np.percentile(pixels[::4, ::4], (1, 50, 99))
+    if middle - low > _BLACK:  # a window would take up most of the range, so it is let go white
+        high = min(high, low + 2.5 * (middle - low))
     levels = np.clip((np.arange(256) - low) / max(high - low, 16), 0, 1) ** 0.6
     return (levels * 255).astype(np.uint8).take(pixels)
 

@@ -112,7 +112,7 @@ class Networks:
 
     def read_hand(self, pixels: np.ndarray, region: Region, *, mirrored: bool = False) -> Hand:
         """The hand in a region. `mirrored` shows the network its mirror image, for a second opinion."""
-        crop = region.cut(pixels, LANDMARK_SIZE, rough=True)
+        crop = region.cut(pixels, LANDMARK_SIZE)
         raw, presence, *_ = self._network("landmarks")(crop[:, ::-1] if mirrored else crop)
         points = raw.reshape(21, 3) / LANDMARK_SIZE
         if mirrored:

@@ -9,7 +9,6 @@ import numpy as np
 
 from slr.landmarks import FrameLandmarks, Landmarks
 from slr.landmarks.types import MAX_HANDS, Hand
-from slr.runtime import HAS_FAST_INT8
 from slr.tracking.colours import is_blue, lift, swap
 from slr.tracking.networks import Networks, networks_in, region_around, same_hand
 from slr.tracking.region import Region
@@ -31,7 +30,7 @@ def track_photo(pixels: np.ndarray, folder: Path | None = None) -> tuple[Landmar
 
 def find_hands(pixels: np.ndarray, folder: Path | None = None) -> list[tuple[Hand, Hand]]:
     """Two readings of each hand, one of them made from its mirror image. The surest hand comes first."""
-    networks = networks_in(folder, int8=HAS_FAST_INT8)
+    networks = networks_in(folder, int8=False)  # a photo has no next frame to put a near miss right
     # Always work on the same one of a photo and its mirror image, so that both give the same answer.
     columns = pixels.sum(axis=0, dtype=np.int64).sum(axis=1)
     if columns @ (2 * np.arange(len(columns)) - len(columns) + 1) >= 0:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -28,28 +28,7 @@ _SEARCH_AFTER_LOSS = 0.1  # seconds of looking in every frame for a hand just lo
 _THOROUGH_SOONEST, _THOROUGH_LATEST = 0.15, 1.2  # seconds between searches with a photo's effort
 _KEEP, _KEEP_SETTLED = 0.09, 0.23  # seconds for which a reading may be carried along
 _SETTLED = 0.05  # palms between two readings that agree
-_SWIFT = 1.0  # palms a second, above which a hand is on its way, and holds no letter
-_COAST = 0.05  # seconds for which a swift hand is taken to go on as it was going
 _SIGNING_SPACE = 8  # face widths
-
-
-@dataclass(frozen=True)
-class _Reading:
-    """When the network last read a hand."""
-
-    hand: Hand
-    time: float
-    velocity: np.ndarray  # of its palm, in pixels a second
-    print: HandPrint | None  # a swift hand is too blurred to match
-
-    def ahead(self, time: float) -> Hand:
-        moved = np.array([*self.velocity * min(time - self.time, 2 * _COAST), 0], np.float32)
-        return replace(self.hand, points=self.hand.points + moved, carried=True)
-
-    def carry(self, pixels: np.ndarray, time: float) -> Hand | None:
-        if self.print:
-            return self.print.carry(pixels, time)
-        return self.ahead(time) if time - self.time < _COAST else None
 
 
 class Tracker:
@@ -63,7 +42,7 @@ class Tracker:
         self._swapped = self._lifted = False
         self._hands: list[Hand] = []
         self._chosen: tuple[Hand, ...] = ()
-        self._readings: dict[int, _Reading] = {}
+        self._prints: dict[int, HandPrint] = {}
         self._last_search: Snapshot | None = None
         self._last_thorough: Snapshot | None = None
         self._lost: list[tuple[float, Hand]] = []
@@ -112,16 +91,15 @@ class Tracker:
     def _keep_up(self, pixels: np.ndarray, time: float) -> None:
         self._lost = [(when, hand) for when, hand in self._lost if time - when < REMEMBER]
         before, self._hands = self._hands, []
-        readings, self._readings = self._readings, {}
+        prints, self._prints = self._prints, {}
         for old in before:
-            if (last := readings.get(old.id)) and (hand := last.carry(pixels, time)):
+            if (last := prints.get(old.id)) and (hand := last.carry(pixels, time)):
                 self._hands.append(hand)
-                self._readings[old.id] = last
-                continue
-            expected = last.ahead(time) if last and not last.print else old
-            if self._is_new(hand := self._networks.read_hand(pixels, region_around(expected))):
+                self._prints[old.id] = last
+            elif self._is_new(hand := self._networks.read_hand(pixels, region_around(old))):
                 self._hands.append(hand := replace(hand, id=old.id))
-                self._readings[old.id] = _reading(pixels, time, hand, old, last)
+                settled = np.linalg.norm(hand.points[:, :2] - old.points[:, :2], axis=1).mean() < _SETTLED * hand.size
+                self._prints[old.id] = HandPrint(pixels, hand, time + (_KEEP_SETTLED if settled else _KEEP))
             else:
                 self._lost.append((time, old))
 
@@ -137,7 +115,7 @@ class Tracker:
         first = not self._hands or (bool(self._signer.others) and not self._signer.is_busy(self._chosen))
         # A small signer's hands change little of the picture, and the detector often misses them.
         if face and _SIGNING_SPACE * face.width < max(pixels.shape[:2]) and (first or len(self._chosen) < MAX_HANDS):
-            return waited >= (_SEARCH_FIRST_EVERY if first else _SEARCH_EVERY)
+            return first or waited >= _SEARCH_EVERY
         if waited < (_SEARCH_FIRST_EVERY if first else _SEARCH_EVERY):
             return False
         if self._last_search.change(pixels, self._hands) >= (_FIRST_HAND if first else _SECOND_HAND):
@@ -190,14 +168,6 @@ class Tracker:
             return self._lost.pop(int(np.argmin(distances)))[1].id
         self._next_id += 1
         return self._next_id
-
-
-def _reading(pixels: np.ndarray, time: float, hand: Hand, old: Hand, last: _Reading | None) -> _Reading:
-    velocity = (hand.centre - last.hand.centre) / (time - last.time) if last and time > last.time else np.zeros(2)
-    if math.hypot(*velocity) > _SWIFT * hand.size:
-        return _Reading(hand, time, velocity, None)
-    settled = np.linalg.norm(hand.points[:, :2] - old.points[:, :2], axis=1).mean() < _SETTLED * hand.size
-    return _Reading(hand, time, velocity, HandPrint(pixels, hand, time + (_KEEP_SETTLED if settled else _KEEP)))
 
 
 def _signing_space(face: Face) -> Region:

@@ -20,6 +20,7 @@ _WINDOW = 0.19  # paces on either side of a frame, over which it is seen to move
 _STRIDE = 0.5  # palms that the fingers cover, to time how fast they change
 _LONGEST_COUNTS = 0.3  # towards the pace: a word's first or last letter is often held for long
 _MOVING = 0.15  # a stillness that never adds up to a letter, however long it lasts
+_PASSING = 2.0  # palms, and palms a second
 _NEVER = 100.0  # a cost
 _DOUBT = 0.15  # paces by which a run may fall short of a letter, and still be offered as one
 _SOFTNESS = 0.05  # paces over which a letter becomes likelier by a factor of e
@@ -55,6 +56,8 @@ def find_holds(moments: Sequence[Moment], settings: SpellingSettings, cuts: Sequ
     probabilities = np.stack([moment.probabilities for moment in moments])
     shapes = np.stack([moment.hand.shape for moment in moments])
     places = np.stack([moment.hand.centre for moment in moments]) / np.median([each.hand.size for each in moments])
+    if _is_passing(times, places):
+        return []
     labels = probabilities.argmax(1)
     changes = np.flatnonzero(np.diff(labels, prepend=-1))
     signing = seconds * (1 - probabilities[:, -1])
@@ -85,6 +88,15 @@ def find_holds(moments: Sequence[Moment], settings: SpellingSettings, cuts: Sequ
         formed = float(times[own][np.searchsorted(through, 0.2)])
         holds.append(Hold(float(start), float(end), margin / _SOFTNESS, mean, stillest, float(weights.sum()), formed))
     return holds
+
+
+def _is_passing(times: np.ndarray, places: np.ndarray) -> bool:
+    """A hand that crosses the view and never slows. If its letter flickers, that would pass for a very fast pace."""
+    crossed, seconds = math.dist(places[0], places[-1]), times[-1] - times[0]
+    if crossed < _PASSING * max(1, seconds):
+        return False
+    speeds = np.linalg.norm(places[2:] - places[:-2], axis=1) / (times[2:] - times[:-2] + 1e-9)
+    return bool(np.all(speeds > crossed / seconds / 4))
 
 
 def _pace(lengths: np.ndarray, longest: float, settings: SpellingSettings) -> float:

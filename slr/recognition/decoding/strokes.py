@@ -11,7 +11,6 @@ from slr.recognition.decoding.trajectory import HandState, Trajectory
 from slr.recognition.results import Sign
 from slr.tracking.region import angle_from_up
 
-_STILL = 0.04  # palms: a hand that has moved less has completed nothing new
 _LONGEST, _LATELY = 6.0, 2.5  # seconds
 _STARTS_AS = {"J": "IY", "Z": "DGX"}  # what the hand reads as while it waits to draw
 _PASSES_AS = {"J": "IY", "Z": "DGXPQ"}  # and on the way
@@ -60,17 +59,10 @@ class StrokeFinder:
     def __init__(self) -> None:
         self.strokes: list[Stroke] = []
         self._trajectory, self._drawing = Trajectory(_LONGEST), False
-        self._tried: HandState | None = None
 
     def update(self, hand: HandState) -> None:
         self._trajectory.add(hand)
-        if (
-            not self._drawing
-            and self._tried
-            and np.abs(hand.points - self._tried.points)[:, :2].max() < _STILL * hand.size
-        ):
-            return
-        found, self._tried = _find_stroke(self._trajectory.moments), hand
+        found = _find_stroke(self._trajectory.moments)
         if self._drawing:
             last = self.strokes[-1]
             took = last.last.time - last.first.time
