@@ -24,10 +24,10 @@ def tint(pixels: np.ndarray) -> np.ndarray:
     return _SKIN_TINT.take(pixels[..., 1], axis=0)
 
 
-def lift(pixels: np.ndarray) -> np.ndarray:
+def lift(pixels: np.ndarray, *, backlit: bool = True) -> np.ndarray:
     """Stretches the contrast and brightens the shadows, for dim and back-lit hands."""
     low, middle, high = np.percentile(pixels[::4, ::4], (1, 50, 99))
-    if middle - low > _BLACK:  # a window would take up most of the range, so it is let go white
+    if backlit and middle - low > _BLACK:  # a window would take up most of the range, so it may go white
         high = min(high, low + 2.5 * (middle - low))
     levels = np.clip((np.arange(256) - low) / max(high - low, 16), 0, 1) ** 0.6
     return (levels * 255).astype(np.uint8).take(pixels)

@@ -84,7 +84,8 @@ def _attempts(networks: Networks, pixels: np.ndarray) -> Iterator[tuple[np.ndarr
     yield pixels, networks.detect_palms(pixels, Region.whole(pixels, margin=1.8), threshold=0.25), 0.6
     lifted = lift(pixels)
     yield lifted, networks.detect_palms(lifted, Region.whole(lifted, margin=1.25), threshold=0.2), 0.7
-    # A tight crop is already what the landmark network expects, once it is upright.
+    # A tight crop is already what the landmark network expects, once it is upright. Its bright part is the hand.
+    lifted = lift(pixels, backlit=False)
     for angle in (0, math.pi / 2, -math.pi / 2, math.pi):
         yield lifted, [replace(Region.whole(lifted, margin=1.3), angle=angle)], _SURE
 
