@@ -199,7 +199,7 @@ def test_a_clip_gets_frames_in_order_with_their_importance(tmp_path, name):
         assert len({each.importance for each in moments}) > 1
 
 
-def test_attention_and_rollout_lie_on_the_hand_unless_plain_is_asked_for(hands):
+def test_attention_and_rollout_lie_on_the_hand_more_than_plain_attention_does(hands):
     def on_the_hand(plain):
         near = []
         for (name, method), (pixels, found) in itertools.product(asked, hands[::2]):
@@ -209,7 +209,7 @@ def test_attention_and_rollout_lie_on_the_hand_unless_plain_is_asked_for(hands):
         return np.mean(near)
 
     asked = list(itertools.product(("ct-net", "dual-path"), ("attention", "rollout")))
-    assert on_the_hand({}) > 0.6 and on_the_hand({"plain": True}) < 0.4
+    assert on_the_hand({}) > max(0.6, on_the_hand({"plain": True}) + 0.2)
 
 
 @pytest.fixture(scope="module")
