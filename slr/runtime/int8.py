@@ -48,14 +48,6 @@ def round_layer(rows: np.ndarray, ranges: np.ndarray) -> Rounded:
     return Rounded(step, zero, whole.astype(np.int8, order="C").reshape(rows.shape), scale, bias)
 
 
-def round_bytes_layer(rows: np.ndarray) -> Rounded:
-    """For pixels from 0 to 1. Each error is carried to the next weight, so that an even patch gives what it did."""
-    scale = np.abs(rows).max(axis=(1, 2, 3)) / (_LARGEST_WEIGHT - 1) + 1e-20
-    sums = np.rint((rows.reshape(len(rows), -1) / scale[:, None]).cumsum(axis=1))
-    whole = np.diff(sums, prepend=0).astype(np.int8).reshape(rows.shape)
-    return Rounded(np.full(rows.shape[1], 1 / LEVELS), 0, whole, scale / LEVELS, np.zeros(len(rows)))
-
-
 def _floored(sizes: np.ndarray) -> np.ndarray:
     return np.maximum(sizes, _FLOOR * sizes.max() + 1e-12)
 

@@ -10,7 +10,7 @@ import numpy as np
 from slr.runtime.engine import Graph, compile_graph, core, ov
 from slr.runtime.head import Head, split_head
 from slr.runtime.int8 import read_ranges
-from slr.runtime.quantise import quantise, quantise_first
+from slr.runtime.quantise import quantise
 
 UNREADABLE = (RuntimeError, OSError, ValueError, EOFError, BadZipFile)  # what a missing or damaged file raises
 
@@ -65,8 +65,6 @@ def read_graph(path: Path, ranges: Path | None = None, pixel_range: tuple[float,
     if not pixel_range:
         return graph
     low, high = pixel_range
-    if ranges and pixel_range == (0, 1):
-        quantise_first(graph)
     steps = ov.preprocess.PrePostProcessor(graph)
     steps.input().tensor().set_element_type(ov.Type.u8)
     steps.input().preprocess().convert_element_type(ov.Type.f32).scale(255 / (high - low)).mean(-low)

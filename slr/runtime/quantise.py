@@ -7,16 +7,7 @@ from typing import Any
 import numpy as np
 
 from slr.runtime.engine import Graph, ops, ov
-from slr.runtime.int8 import (
-    LEVELS,
-    Ranges,
-    Rounded,
-    along,
-    layer_key,
-    require_match,
-    round_bytes_layer,
-    round_layer,
-)
+from slr.runtime.int8 import LEVELS, Ranges, Rounded, along, layer_key, require_match, round_layer
 
 _ELEMENTWISE = ("Add", "Multiply", "Divide", "Erf", "Relu")
 _CHANNELS_FIRST, _CHANNELS_LAST = [0, 3, 1, 2], [0, 2, 3, 1]
@@ -82,16 +73,6 @@ def quantise(graph: Graph, ranges: Ranges) -> None:
         if _transposes(node, _CHANNELS_FIRST) and (picture := _as_picture(node.input_value(0), pictures)) is not None:
             _hand_over(node.output(0).get_target_inputs(), picture)
     require_match(ranges, found)
-    graph.validate_nodes_and_infer_types()
-
-
-def quantise_first(graph: Graph) -> None:
-    """For a graph that takes bytes as 0 to 1. They are whole numbers already, so only the weights are rounded."""
-    node = next(each for each in graph.get_ordered_ops() if each.get_type_name() == "Convolution")
-    weights = constant_value(node.input_value(1))
-    assert weights is not None
-    rounded = round_bytes_layer(weights)
-    _hand_over(node.output(0).get_target_inputs(), _convolve(node.input_value(0), rounded, 4, node.get_attributes()))
     graph.validate_nodes_and_infer_types()
 
 

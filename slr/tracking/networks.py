@@ -79,7 +79,7 @@ class Networks:
 
     def _detect(self, name: str, pixels: np.ndarray, region: Region, threshold: float, most: int) -> list[_Detection]:
         """The best detections, each a score-weighted average of the boxes that overlap it."""
-        raw, logits = self._network(name)(region.cut(pixels, DETECTOR_SIZE, extend_edges=False, rough=True))
+        raw, logits = self._network(name)(region.cut(pixels, DETECTOR_SIZE, extend_edges=False))
         kept = np.flatnonzero(logits[:, 0] > np.log(threshold / (1 - threshold)))
         scores = 1 / (1 + np.exp(-logits[kept, 0]))
         pairs = raw[kept].reshape(len(kept), raw.shape[1] // 2, 2) / DETECTOR_SIZE

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-_FINE = 0.7  # pixels of a patch to each of a rough cut's, at least
-
 
 @dataclass(frozen=True)
 class Region:
@@ -33,7 +31,7 @@ class Region:
     def from_frame(self, points: np.ndarray) -> np.ndarray:
         return (points - (self.x, self.y)) @ self.axes.T / self.side + 0.5
 
-    def cut(self, pixels: np.ndarray, size: int, *, extend_edges: bool = True, rough: bool = False) -> np.ndarray:
+    def cut(self, pixels: np.ndarray, size: int, *, extend_edges: bool = True) -> np.ndarray:
         """The region at size x size. Beyond the frame it repeats the edge, or is black."""
         reach = self.side / 2 * float(np.abs(self.axes[0]).sum()) + 1
         height, width = pixels.shape[:2]
@@ -50,14 +48,10 @@ class Region:
             pad = np.clip(np.ceil(gaps / shrink), 0, 3 * size).astype(int)
             patch = Image.fromarray(np.pad(np.asarray(patch), pad, mode="edge"))
             x0, y0 = x0 - pad[1, 0] * shrink, y0 - pad[0, 0] * shrink
-        # Pillow's smooth turn takes ten times as long as picking pixels, which is as good from a fine enough patch.
-        grow = math.ceil(_FINE * size / max(self.side, 1)) if rough else 1
-        if grow > 1:
-            patch = patch.resize((patch.width * grow, patch.height * grow), Image.Resampling.BILINEAR)
-        (ax, ay), (bx, by) = self.axes * self.side / size * grow / shrink
-        cx, cy = (self.to_frame(np.zeros(2)) - (x0, y0)) * grow / shrink
-        how = Image.Resampling.NEAREST if rough else Image.Resampling.BILINEAR
-        return np.asarray(patch.transform((size, size), Image.Transform.AFFINE, (ax, bx, cx, ay, by, cy), how))
+        (ax, ay), (bx, by) = self.axes * self.side / size / shrink
+        cx, cy = (self.to_frame(np.zeros(2)) - (x0, y0)) / shrink
+        transform = (ax, bx, cx, ay, by, cy)
+        return np.asarray(patch.transform((size, size), Image.Transform.AFFINE, transform, Image.Resampling.BILINEAR))
 
     def overlap(self, other: Region) -> float:
         """Intersection over union, ignoring rotation."""

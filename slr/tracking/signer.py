@@ -12,8 +12,6 @@ from slr.tracking.networks import Networks
 from slr.tracking.region import Region
 
 _FACE_EVERY, _OTHERS_EVERY = 0.3, 2.0  # seconds between looks at the signer's face, and for other faces
-_STILL_FACE_EVERY = 0.9
-_FRUITLESS = 6  # looks that find hands without a face, after which the camera is taken to show none
 _FACE_MEMORY = 3.0  # hands cover the face in many signs
 _MOST_PEOPLE = 4
 _REACH = 4.0  # face widths to the side
@@ -42,9 +40,8 @@ class Signer:
         self._networks, self._faces = networks, faces
         self._people: list[_Person] = []
         self._signer = self._faceless = _Person(None)
-        self._fruitless = 0
         self._activity: dict[int, _Activity] = {}
-        self._looked = self._looked_before = self._looked_around = self._time = -math.inf
+        self._looked = self._looked_around = self._time = -math.inf
 
     def afresh(self) -> Signer:
         return Signer(self._networks, faces=self._faces)
@@ -62,9 +59,9 @@ class Signer:
 
     def look(self, pixels: np.ndarray, time: float, hands: Sequence[Hand]) -> None:
         """Finds the faces, a few times a second."""
-        if not self._faces or time - self._looked < (_STILL_FACE_EVERY if self._is_still else _FACE_EVERY):
+        if not self._faces or time - self._looked < _FACE_EVERY:
             return
-        self._looked_before, self._looked = self._looked, time
+        self._looked = time
         if self.face:
             self._signer.missed = True
             self._look_closely(pixels, time, self.face, hands, self._signer)
@@ -78,19 +75,8 @@ class Signer:
                     if not any(_same(rough, each.face) and each.sightings[-1][0] == time for each in self._people):
                         self._look_closely(pixels, time, rough, hands)
         self._people = [person for person in self._people if time - person.sightings[-1][0] < _FACE_MEMORY]
-        self._fruitless = 0 if self._people or not hands else self._fruitless + 1
         if self._signer not in self._people and not (self._signer is self._faceless and self.is_busy(hands)):
             self._signer = max(self._people, key=lambda each: each.sightings[-1][1].width, default=self._faceless)
-
-    @property
-    def _is_still(self) -> bool:
-        """Whether the signer is alone, and their face was in one place at the last two looks, or is long in coming."""
-        if not self._people:
-            return self._fruitless >= _FRUITLESS
-        if len(self._signer.sightings) < 2 or self._signer.missed or self.others:
-            return False
-        (_, one), (_, other) = self._signer.sightings[-2], self._signer.sightings[-1]
-        return math.dist(one.centre, other.centre) < 0.15 * other.width
 
     def _is_far(self, hand: Hand) -> bool:
         return all(_distance(hand, person.face) > _REACH / 2 for person in self._people)
@@ -111,7 +97,7 @@ class Signer:
             if (person := expected) is None:
                 self._people.append(person := _Person(None))
             person.sightings.clear()
-        elif person.sightings[-1][0] < self._looked_before and not any(_is_part_of(face, hand) for hand in hands):
+        elif time - person.sightings[-1][0] > 1.5 * _FACE_EVERY and not any(_is_part_of(face, hand) for hand in hands):
             person.sightings.clear()  # back from out of view, and so maybe not where it was
         person.sightings.append((time, face))
         recent = [seen for when, seen in person.sightings if time - when < _FACE_MEMORY]
