@@ -112,8 +112,10 @@ measure checks/speed-small-inputs small-inputs asl-spelling --model auto letters
 measure checks/speed-large-inputs large-inputs asl-spelling
 measure checks/speed-baselines baselines asl-spelling --model auto letters
 if [[ checks/speed-start =~ $only ]]; then # beside the release before this one
-  [[ -d runs/50bc12c ]] || { mkdir -p runs/50bc12c && git archive 50bc12c | tar -x -C runs/50bc12c; }
-  cp -r slr/tracking/tflite runs/50bc12c/slr/tracking/
+  if [[ ! -d runs/50bc12c ]]; then # it reads the tracker's networks from MediaPipe's wheel
+    pip install -q --no-deps --only-binary=:all: --python-version=3.11 --target runs/50bc12c mediapipe==0.10.14
+    git archive 50bc12c | tar -x -C runs/50bc12c
+  fi
   measure checks/speed-start start asl-letters --beside runs/50bc12c
 fi
 measure checks/speed-load load asl-spelling
