@@ -44,7 +44,7 @@ baseline resnet18-svm storage=float32
 baseline resnet18-xgboost storage=float32
 
 # The paper's ablation, on the overlay. Only ConvNeXt's last stage and the Transformer learn.
-for each in 2x8 1x8 3x8 4x8 2x4 2x12; do
+for each in 2x8 1x8 3x8 4x8 2x4; do
   experiment "ct-net-$each" ablation papers/ct-net-overlay asl-alphabet "--every 5 --robustness 0" "${equal[@]}" "${convnext[@]}" \
     settings.frozen=3 steps=100 checks=1 learning_rate=4e-4 data.per_label=100 "settings.layers=${each%x*}" "settings.heads=${each#*x}"
 done
