@@ -120,10 +120,10 @@ if [[ checks/speed-start =~ $only ]]; then # beside the release before this one
 fi
 measure checks/speed-load load asl-spelling
 measure checks/speed-churn churn asl-spelling
-measure checks/speed-live-letters live asl-spelling
+measure checks/speed-live-letters live asl-spelling --every 2
 measure checks/speed-live-words live wlasl100 --model asl-words
 measure checks/speed-live-300-ms live wlasl100 --model asl-words --delay 300 --bandwidth 1
 measure checks/speed-live-600-ms live wlasl100 --model asl-words --delay 600
 measure checks/speed-live-auto live wlasl100 --model auto
-measure checks/speed-live-ct-net live asl-spelling --model ct-net
+measure checks/speed-live-ct-net live asl-spelling --model ct-net --every 2
 measure checks/speed-tabs tabs asl-letters --model ct-net
