@@ -91,7 +91,20 @@ def test_a_sentence_of_signs_and_a_name_with_no_pause(course):
     assert [word.is_spelled for word in prediction.words][-2:] == [False, True]
 
 
-@pytest.mark.xfail(reason="on some processors the last letter is doubled as the hand leaves it", strict=False)
+@pytest.mark.parametrize("rate", [4, 10, 30])
+def test_the_start_of_a_long_held_letter_is_no_sign(rate, monkeypatch):
+    """A V is also the sign for two, which the word model may well find in its first moments."""
+    auto, rng, time, texts = slr.load(), np.random.default_rng(rate), 0.0, set()
+    scores = np.zeros(len(auto.dynamic.labels) + 1)
+    scores[[auto.dynamic.labels.index("two"), -1]] = 0.6, 0.4
+    monkeypatch.setattr(auto.dynamic, "read_dynamic", lambda frames: scores)
+    stream, held = auto.stream(), slr.Landmarks.from_mediapipe(fractions(hand("V")), SIZE)
+    while time < 5:
+        texts.add(stream.push(held, time).text)
+        time += rng.uniform(0.5, 1.5) / rate
+    assert stream.finish() == "V" and "two V" not in texts
+
+
 def test_signs_follow_spelling_with_the_hands_still_up(course):
     name, signs = ([frame for frame in course(each) if frame.hands] for each in ("myauntnamesarah", "yourcarblue"))
     frames = [frame for frame in name if 3.7 < frame.time < 7.5] + [frame for frame in signs if frame.time > 1.2]

@@ -20,6 +20,8 @@ _WINDOW = 0.19  # paces on either side of a frame, over which it is seen to move
 _STRIDE = 0.5  # palms that the fingers cover, to time how fast they change
 _LONGEST_COUNTS = 0.3  # towards the pace: a word's first or last letter is often held for long
 _MOVING = 0.15  # a stillness that never adds up to a letter, however long it lasts
+_ARRIVED = 0.1  # seconds of stillness; any longer, and the start of a long hold could pass for a sign
+_SAME_SHAPE = 0.25  # palms between the fingers of a double letter's two holds
 _PASSING = 2.0  # palms, and palms a second
 _NEVER = 100.0  # a cost
 _DOUBT = 0.15  # paces by which a run may fall short of a letter, and still be offered as one
@@ -76,18 +78,22 @@ def find_holds(moments: Sequence[Moment], settings: SpellingSettings, cuts: Sequ
 
     logs = np.log(probabilities[:, :-1] + _LEAST_PROBABILITY)
     regrets = (logs.max(1, keepdims=True) - logs) * (still / pace)[:, None] * settings.regret
-    holds = []
-    for first, last, margin in _best_cut(still / pace, regrets, crossing, edges, settings.shortest):
+    holds: list[Hold] = []  # from the last
+    for first, last, margin in reversed(_best_cut(still / pace, regrets, crossing, edges, settings.shortest)):
         if (shown := np.flatnonzero(labels[first:last] < regrets.shape[1])).size:  # without a rest before or after
             first, last = first + shown[0], first + shown[-1] + 1
         own, weights = slice(first, last), still[first:last] + 1e-9
         through = (weights.cumsum() - weights / 2) / weights.sum()
         mean = np.average(probabilities[own], 0, weights * through * (1 - through))  # its edges blend with others
+        # Before a longer hold of its letter, it may be only the forming of that one.
+        if holds and holds[-1].probabilities.argmax() == mean.argmax() and holds[-1].seconds > weights.sum():
+            alike = shape_distance(shapes[own], holds[-1].hand.shape) < _SAME_SHAPE
+            margin = min(margin, weights[alike].sum() / pace - settings.shortest)
         stillest = moments[first + int(weights.argmax())].hand
         start, end = times[first] - seconds[first] * bool(first), times[last - 1]
-        formed = float(times[own][np.searchsorted(through, 0.2)])
+        formed = float(np.interp(min(0.2 * weights.sum(), _ARRIVED), weights.cumsum(), times[own]))
         holds.append(Hold(float(start), float(end), margin / _SOFTNESS, mean, stillest, float(weights.sum()), formed))
-    return holds
+    return holds[::-1]
 
 
 def _is_passing(times: np.ndarray, places: np.ndarray) -> bool:
