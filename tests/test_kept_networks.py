@@ -1,6 +1,7 @@
 """Compiled networks that are kept on disk."""
 
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -43,6 +44,22 @@ def test_a_damaged_entry_is_made_again(entries, damage):
     fresh, (entry,) = answers(SHIPPED / "dual-path"), entries()
     entry.write_bytes(broken := damage(entry.read_bytes()))
     assert np.array_equal(answers(SHIPPED / "dual-path"), fresh) and entry.read_bytes() != broken
+
+
+@pytest.mark.parametrize("cache", ["new", "kept", "emptied"])
+@pytest.mark.parametrize("name", ["letters", "lstm-3dcnn"])
+def test_calls_that_meet_answer_as_one_alone_does(entries, monkeypatch, name, cache):
+    monkeypatch.setattr("slr.runtime.network.CORES", 3)
+    if cache != "new":
+        answers(SHIPPED / name)
+    classifier, rng = slr.load(SHIPPED / name).static, np.random.default_rng(0)
+    for entry in entries() if classifier.networks and cache == "emptied" else ():
+        entry.unlink()
+    for member, (network, _) in zip(classifier.config.members, classifier.networks, strict=True):
+        samples = rng.uniform(0, 255, (24, *member.shape)).astype(np.float32)
+        alone = list(map(network, samples))
+        with ThreadPoolExecutor(4) as pool:
+            assert np.array_equal(list(pool.map(network, samples)), alone)
 
 
 def test_a_cache_that_cannot_be_written_stops_nothing(entries, tmp_path):

@@ -8,8 +8,9 @@ import hashlib
 import io
 import os
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -37,7 +38,7 @@ def kept(files: Iterable[Path], compile_anew: Callable[[], tuple[OpenVinoNetwork
     network, head = compile_anew()
     with contextlib.suppress(SlrError, OSError, RuntimeError):
         _keep(entry, network, head)
-    return network, head
+    return OpenVinoNetwork(network.compiled, partial(_compiled_in, entry)), head
 
 
 @cache
@@ -48,10 +49,15 @@ def _code() -> bytes:
 def _open(entry: Path) -> Compiled:
     with np.load(entry) as stored:  # a zip, whose checksums tell of damage
         head = Head(stored["prototypes"], stored["bias"]) if "bias" in stored else None
-        network = OpenVinoNetwork(open_compiled(stored["network"]))
+    network = OpenVinoNetwork(_compiled_in(entry), partial(_compiled_in, entry))
     with contextlib.suppress(OSError):
         os.utime(entry)
     return network, head
+
+
+def _compiled_in(entry: Path) -> Any:
+    with np.load(entry) as stored:
+        return open_compiled(stored["network"])
 
 
 def _answer_alike(fresh: OpenVinoNetwork, opened: OpenVinoNetwork) -> bool:

@@ -1,12 +1,15 @@
 """Compiled networks that any thread may call. They run one sample, so neither inputs nor outputs have a batch axis."""
 
+import queue
 import threading
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Protocol, Self
 from zipfile import BadZipFile
 
 import numpy as np
 
+from slr.runtime.cores import CORES
 from slr.runtime.engine import Graph, compile_graph, core, ov
 from slr.runtime.head import Head, split_head
 from slr.runtime.int8 import read_ranges
@@ -22,19 +25,34 @@ class Network(Protocol):
 
 
 class OpenVinoNetwork:
-    def __init__(self, compiled: Any) -> None:
-        self.compiled = compiled
+    """A compiled network runs one call at a time, so calls that meet each take a copy, up to one a core."""
+
+    def __init__(self, compiled: Any, copy: Callable[[], Any] | None = None) -> None:
+        """Where there is no `copy`, or it fails, they take turns."""
+        self.compiled, self._copy = compiled, copy
         self.outputs: int = compiled.outputs[0].partial_shape.get_max_shape()[-1]
-        self._per_thread = threading.local()
+        self._idle = queue.LifoQueue[Any]()
+        for request in [*[None] * (CORES - 1), compiled.create_infer_request()]:
+            self._idle.put(request)
 
     @classmethod
     def of(cls, graph: Graph) -> Self:
         return cls(compile_graph(graph))
 
     def __call__(self, sample: np.ndarray) -> list[np.ndarray]:
-        if not hasattr(self._per_thread, "request"):
-            self._per_thread.request = self.compiled.create_infer_request()
-        return [output[0] for output in self._per_thread.request.infer([np.ascontiguousarray(sample)[None]]).values()]
+        request = self._idle.get()
+        try:
+            if request is None:
+                request = self._another().create_infer_request()
+            return [output[0] for output in request.infer([np.ascontiguousarray(sample)[None]]).values()]
+        finally:
+            self._idle.put(request)
+
+    def _another(self) -> Any:
+        try:
+            return self._copy() if self._copy else self.compiled
+        except UNREADABLE:
+            return self.compiled
 
 
 class LiteRtNetwork:
