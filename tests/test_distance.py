@@ -2,10 +2,13 @@
 
 import asyncio
 import contextlib
+import importlib
 import json
 import socket
+import sys
 import threading
 import time
+from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import httpx
@@ -64,6 +67,33 @@ def test_visitors_are_admitted_by_what_their_frames_cost_and_in_turn():
         assert [crowd.place_of(each) for each in late] == [1, 2] and crowd.rate == pytest.approx(17.8, abs=0.1)
         first.close()
         assert [crowd.place_of(each) for each in late] == [0, 1]
+
+
+def test_a_class_that_arrives_together_is_let_in_as_it_is_timed(monkeypatch):
+    crowd, now = Crowd(cores=2), [0.0]
+    monkeypatch.setattr("slr.ui.server.crowd.time", SimpleNamespace(monotonic=lambda: now[0]))
+    with contextlib.ExitStack() as everyone:
+        visitors, counts = [everyone.enter_context(crowd.visit()) for _ in range(16)], []
+        for now[0] in range(0, 10, 2):
+            counts.append(len(admitted := [each for each in visitors if not crowd.place_of(each)]))
+            for each in admitted:
+                each.cost = 0.017
+    assert counts == [4, 5, 6, 6, 6]  # six of 17 ms fill four fifths of two cores, at 15 frames a second
+
+
+def test_an_import_waits_for_live_frames_and_leaves_no_hook(tmp_path, monkeypatch):
+    crowd, pauses, started, done = Crowd(cores=2), [], threading.Event(), threading.Event()
+    (tmp_path / "heavy_module.py").write_text("")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr("slr.ui.server.crowd.time.sleep", lambda seconds: (pauses.append(seconds), done.set()))
+    frame = threading.Thread(target=asyncio.run, args=[crowd.work(lambda: (started.set(), done.wait(30)), None)])
+    frame.start()
+    started.wait()
+    finders = list(sys.meta_path)
+    with crowd.importing():
+        importlib.import_module("heavy_module")
+    frame.join()
+    assert pauses and sys.meta_path == finders
 
 
 def test_a_long_job_gives_way_only_while_live_frames_fill_the_cores(monkeypatch):

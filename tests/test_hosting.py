@@ -1,6 +1,7 @@
 """`slr serve` in public: its API, password, limits, and what visitors cannot reach."""
 
 import contextlib
+import itertools
 import json
 import os
 import socket
@@ -204,9 +205,13 @@ def test_a_newcomer_to_a_full_server_waits_in_line_and_then_starts(needs_chromiu
         page.goto(server[0])
         for _ in range(limits.LIVE_VISITORS + 1):
             (visitor := crowd.enter_context(live(server[0]))).send("clear")
-            if (reply := json.loads(visitor.recv())) != {"text": "", "pieces": []}:
+            # A short wait is only while those before are timed.
+            replies = list(
+                itertools.takewhile(lambda reply: "text" not in reply, map(json.loads, itertools.islice(visitor, 4)))
+            )
+            if len(replies) == 4 and replies[-1]["waiting"]:
                 break
-        assert reply == {"waiting": 1}
+        assert replies == [{"waiting": 1}] * 4
         click(page, "Start camera")
         expect(page.locator(".slr-live .slr-hint")).to_contain_text("You are number 2 in line")
         crowd.close()

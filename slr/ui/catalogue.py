@@ -13,6 +13,7 @@ from slr.leaderboard.records import RECORDS, Model
 from slr.recognition.taught import configs_of
 from slr.runtime import CORES
 from slr.ui.server import limits
+from slr.ui.server.crowd import CROWD
 
 if TYPE_CHECKING:
     from slr.explain.explainer import Explainer
@@ -97,9 +98,10 @@ class Catalogue:
 
     def _new_explainer(self, title: str) -> Explainer:
         try:
-            import torch
+            with CROWD.importing():
+                import torch
 
-            from slr.explain.explainer import Explainer
+                from slr.explain.explainer import Explainer
         except ModuleNotFoundError as error:
             raise slr.SlrError(
                 "This server lacks the explain extra. Its host can run: pip install '.[explain]'"

@@ -35,6 +35,7 @@ from slr.runtime import CORES
 from slr.ui.server.limits import LIVE_VISITORS
 
 _RATE, _WARM_UP, _SECONDS = 15, 3, 10
+_APART = 1.6  # seconds between arrivals, in which the server times the last one
 _HELD_RATE, _HELD_MS = 13.5, 150  # the slowest visitor's results a second, and everyone's 95th percentile
 _CROWDS, _IN_FLIGHT = (2 * CORES, LIVE_VISITORS), 2
 
@@ -46,7 +47,7 @@ class Visit:
     text: str | None = None
 
 
-Visitor = Callable[[str, Sequence[bytes], float], Awaitable[Visit]]
+Visitor = Callable[[str, Sequence[bytes], float], Awaitable[Visit]]  # each frame is sent once, from that time
 Reader = Callable[[Sequence[bytes]], str]
 
 
@@ -98,51 +99,63 @@ def _most_held(trials: dict[int, dict[str, Any]]) -> int:
 def _trial(
     visitor: Visitor, address: str, frames: list[bytes], count: int, read: Reader | None = None
 ) -> dict[str, Any]:
-    """The figures are of those who were admitted at once. Their text is set beside what `read` makes of each frame."""
-    reels = [frames[at:] + frames[:at] for at in np.linspace(0, len(frames), count, endpoint=False, dtype=int)]
+    """The figures are of those who were admitted by the time that all had come. `read` is given the same frames."""
+    everyone_in, reels = count * _APART + _WARM_UP, []
+    for number, at in enumerate(np.linspace(0, len(frames), count, endpoint=False, dtype=int)):
+        shown = round((everyone_in + _SECONDS - number * _APART) * _RATE)
+        reels.append(list(itertools.islice(itertools.cycle(frames), at, at + shown)))
 
     async def visit() -> list[Visit]:
-        return await asyncio.gather(*(visitor(address, own, began + n / count / _RATE) for n, own in enumerate(reels)))
+        arrivals = (began + number * (_APART + 1 / count / _RATE) for number in range(count))
+        return await asyncio.gather(*map(partial(_arrive, visitor, address), reels, arrivals, strict=True))
 
     began = time.perf_counter()
-    admitted = [(own, reel) for own, reel in zip(asyncio.run(visit()), reels, strict=True) if not own.waited]
-    waits = [[came - sent for sent, came in own.results if sent >= began + _WARM_UP] for own, _ in admitted]
+    visits = zip(asyncio.run(visit()), reels, strict=True)
+    admitted = [(own, reel) for own, reel in visits if own.results and own.results[0][0] < began + everyone_in]
+    waits = [[came - sent for sent, came in own.results if sent >= began + everyone_in] for own, _ in admitted]
     rates, everyone = [len(own) / _SECONDS for own in waits], np.concatenate(waits) * 1000
     p50, p95 = np.percentile(everyone, (50, 95)).round().tolist() if everyone.size else (None, None)
     held = len(admitted) == count and min(rates) >= _HELD_RATE and p95 is not None and p95 <= _HELD_MS
     found = {"slowest_rate": min(rates), "fastest_rate": max(rates), "p50_ms": p50, "p95_ms": p95, "held": held}
     if read:
-        pairs = [(read(reel), own.text or "") for own, reel in admitted]
+        pairs = [(read(reel), own.text or "") for own, reel in admitted if not own.waited]
         found["characters"] = sum(len(alone) for alone, _ in pairs)
         found["character_errors"] = sum(Levenshtein.distance(*pair) for pair in pairs)
     return found | {"admitted": len(admitted)}
 
 
+async def _arrive(visitor: Visitor, address: str, frames: Sequence[bytes], when: float) -> Visit:
+    await asyncio.sleep(when - time.perf_counter())
+    return await visitor(address, frames, when)
+
+
 def _read_alone(recognizer: slr.Recognizer, frames: Sequence[bytes]) -> str:
     stream = recognizer.stream()
-    for at, frame in zip(range((_WARM_UP + _SECONDS) * _RATE), itertools.cycle(frames), strict=False):
+    for at, frame in enumerate(frames):
         stream.push(Image.open(io.BytesIO(frame)), at / _RATE)
     return stream.finish()
 
 
 async def _camera(frames: Sequence[bytes], began: float) -> AsyncIterator[tuple[float, bytes]]:
-    for at, frame in zip(range((_WARM_UP + _SECONDS) * _RATE), itertools.cycle(frames), strict=False):
+    for at, frame in enumerate(frames):
         await asyncio.sleep((due := began + at / _RATE) - time.perf_counter())
         yield due, frame
 
 
 async def _live_visitor(address: str, frames: Sequence[bytes], began: float) -> Visit:
-    results = (visit := Visit()).results
+    results, sent = (visit := Visit()).results, 0
 
     async def listen(socket: ClientConnection) -> None:
+        nonlocal sent
         async for reply in socket:
             if "time" in (update := json.loads(reply)):
                 results.append((update["time"], time.perf_counter()))
-            visit.waited |= "waiting" in update
+            if "waiting" in update:  # frames that were sent in the line get no answer
+                visit.waited, sent = True, 0
             visit.text = update.get("text", visit.text)
 
     async with live_socket(address) as socket:
-        listening, sent = asyncio.create_task(listen(socket)), 0
+        listening = asyncio.create_task(listen(socket))
         async for due, frame in _camera(frames, began):
             if sent - len(results) < _IN_FLIGHT and not listening.done():
                 await socket.send(struct.pack("<d", due) + frame)
