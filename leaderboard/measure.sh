@@ -5,6 +5,7 @@ set -euo pipefail
 data=$(realpath "$1") only=${2:-}
 cd "$(dirname "$0")/.."
 kept=leaderboard/checkpoints
+unset PYTHONDONTWRITEBYTECODE # or every start would compile every module
 
 # measure FOLDER/NAME MEASURE SET OPTION...
 measure() {
@@ -125,4 +126,5 @@ measure checks/speed-live-words live wlasl100 --model asl-words
 measure checks/speed-live-300-ms live wlasl100 --model asl-words --delay 300 --bandwidth 1
 measure checks/speed-live-600-ms live wlasl100 --model asl-words --delay 600
 measure checks/speed-live-auto live wlasl100 --model auto
+measure checks/speed-live-ct-net live asl-spelling --model ct-net --every 4
 measure checks/speed-tabs tabs asl-letters --model ct-net

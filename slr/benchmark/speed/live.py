@@ -17,8 +17,7 @@ from slr.errors import SlrError
 from slr.media.clips import Clip, Frame
 
 _CLIPS, _SIZE = 24, (640, 480)
-_LEAD, _GAP = 3, 1  # seconds of an empty picture, around all the clips and after each
-_GAP_AFTER_SPELLING = 2  # a second is just what ends a spelled word, so a frame's jitter would decide it
+_LEAD, _GAP = 3, 2  # seconds of an empty picture, around all the clips and after each; a spelled word ends in one
 
 
 def measure(model: str, samples: Sequence[Sample], delay: float, bandwidth: float | None) -> dict[str, Any]:
@@ -70,7 +69,7 @@ def _camera(samples: Sequence[Sample]) -> Iterator[Frame]:
                 while shown <= frame.time * RATE + 0.5:
                     shown += 1
                     yield picture
-            yield from [empty] * (_GAP_AFTER_SPELLING if sample.label.isupper() else _GAP) * RATE
+            yield from [empty] * _GAP * RATE
         yield from [empty] * _LEAD * RATE
 
     return (Frame(picture, at / RATE) for at, picture in enumerate(pictures()))

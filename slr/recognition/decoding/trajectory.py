@@ -36,8 +36,8 @@ class HandState:
 
 def shape_distance(one: np.ndarray, other: np.ndarray) -> np.ndarray:
     """How far the four joints that moved most have moved."""
-    moves = one - other
-    return np.sqrt(np.sort((moves * moves).sum(-1))[..., -4:]).mean(-1)
+    squares = (one - other) ** 2  # NumPy sums slowly along so short an axis
+    return np.sqrt(np.sort(squares[..., 0] + squares[..., 1])[..., -4:]).mean(-1)
 
 
 class Trajectory:
