@@ -81,8 +81,8 @@ def still_wrong(*cases):
 @pytest.mark.parametrize(
     "word",
     [
-        *"BAD BEAD CAGE FADE HACK INK JINGLE NAME PACK TRICK VALUE VERY WAKE WAX XRAY J Z".split(),  # noqa: SIM905
-        *still_wrong("COMPOSTABLE", "LEMON", "PIANO", "QUIT", "TAP", "VIOLIN"),
+        *"BAD BEAD CAGE FADE HACK INK JINGLE NAME PACK QUIT TRICK VALUE VERY WAKE WAX XRAY J Z".split(),  # noqa: SIM905
+        *still_wrong("COMPOSTABLE", "LEMON", "PIANO", "TAP", "VIOLIN"),
     ],
 )
 def test_real_spelling(letters, dataset, word):
